@@ -1,0 +1,1 @@
+"""The `waitfloor` command: one module per subcommand."""

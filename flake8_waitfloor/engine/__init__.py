@@ -1,0 +1,1 @@
+"""What the plugin and the command share: from paths to a report."""

@@ -1,0 +1,5 @@
+"""The one exception that users see."""
+
+
+class WaitfloorError(Exception):
+    """Bad input. The message is one line that names the cause."""

@@ -1,0 +1,1 @@
+"""Measured waits: traces, the recorder and the probe."""

@@ -1,0 +1,1 @@
+"""Rewrites ceilings that are too low."""

@@ -1,0 +1,77 @@
+"""What following a test gives: plain immutable data with no syntax nodes, so it can be cached and compared."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Term:
+    """One delay in a chain. Time that has already passed is negative."""
+
+    path: str
+    line: int
+    ms: float
+    what: str
+    declared: bool = False
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a floor is unknown. `subject` is the dotted name of the call or value behind it, if there is one."""
+
+    reason: str
+    path: str
+    line: int
+    subject: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.reason} at {self.path}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Wait:
+    """One wait in one run of a test. A wait in a fixture has the fixture's path and line."""
+
+    path: str
+    line: int
+    test: str  # pytest's node id
+    kind: Literal["wait", "sleep"]
+    ceiling_ms: float | None
+    floor_ms: float | None
+    unknown: Doubt | None = None
+    chain: tuple[Term, ...] = ()
+    column: int = 0
+    before_ms: float = 0.0  # the floors, pauses and expired ceilings that precede it in the test
+    interval_ms: float = 0.0  # how often it polls
+    asserts: str = ""  # the source text of the awaited state
+    exact: bool = False  # a fixed sleep whose state follows the clock alone, so it needs no margin
+    expected_to_expire: bool = False
+    fails: bool = False  # the test fails with this ceiling, and gets further with a longer one
+    fake_clock: bool = False  # its ceiling passes only on a fake clock
+    never: Doubt | None = None  # why the state can never change
+    observed_ms: float | None = None  # the slowest recorded time
+
+
+@dataclass(frozen=True)
+class Deadline:
+    """A limit on a whole test, or a timeout scope around other waits."""
+
+    ms: float
+    path: str
+    line: int  # where a finding about it goes: the test's own marker, the scope's `with`, else the `def`
+    origin: Literal["marker", "inherited", "scope"]
+    spent_ms: float  # the floors, pauses and expired ceilings inside it
+    started_ms: float = 0.0  # what was spent before it began to count
+    waits: tuple[int, ...] = ()  # indexes into the test's waits
+
+
+@dataclass(frozen=True)
+class FollowedTest:
+    """One test, or one row of a parametrized test."""
+
+    id: str
+    path: str
+    line: int  # of the `def`
+    waits: tuple[Wait, ...] = ()
+    deadlines: tuple[Deadline, ...] = ()
+    crash: str | None = None  # waitfloor's own failure

@@ -1,0 +1,1 @@
+"""The call graph and its time controls."""

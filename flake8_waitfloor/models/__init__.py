@@ -1,0 +1,1 @@
+"""What waitfloor knows about libraries."""

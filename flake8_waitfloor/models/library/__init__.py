@@ -1,0 +1,1 @@
+"""One model per library. The timeline reads these files as source; nothing imports them."""

@@ -1,0 +1,111 @@
+"""What a model may use beyond ordinary Python. The timeline supplies these; see docs/models.md.
+
+Durations are seconds. A duration may be unknown; pass it on and the primitive deals with it.
+"""
+
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar
+
+_F = TypeVar("_F")
+
+MS: float  # the `unit` of a parameter that counts milliseconds
+
+# Roles. They state a library's units once: the position and the default are read from the signature.
+# They may be stacked, and on `__init__` they describe the constructor.
+
+def ceiling(parameter: str = ..., unit: float = ...) -> Callable[[_F], _F]:
+    """Mark a call that waits for a state. Leave the parameter out if it takes no limit."""
+
+def pause(parameter: str, unit: float = ...) -> Callable[[_F], _F]:
+    """Mark a call that only lets time pass."""
+
+def timer(parameter: str, unit: float = ...) -> Callable[[_F], _F]:
+    """Mark a call that arranges a delay without blocking: a timer, or a backoff schedule."""
+
+def retries(parameter: str) -> Callable[[_F], _F]:
+    """Mark a call that makes something be tried again, and name its count."""
+
+# The clock.
+
+def clock(kind: str = "monotonic") -> float:
+    """Read the "wall" or "monotonic" clock, which tests can fake, or the "steady" one, which they cannot."""
+
+def fake_clock(kind: str, *, at: float | None = None, shift: float = 0, running: bool = True) -> None:
+    """Set or move the "wall" or "monotonic" clock, and stop or restart it."""
+
+def real_clock(kind: str) -> None:
+    """Undo `fake_clock`."""
+
+def draw(lowest: Any, highest: Any) -> Any:
+    """Return a random number: unknown to a branch, and its luckiest value as a duration."""
+
+def here() -> object:
+    """Return the project line being run, for a delay that starts later or elsewhere to name as its `source`."""
+
+# Threads.
+
+def spawn(function: Callable[[], object], identity: object) -> None:
+    """Start a thread. An exception ends it silently."""
+
+def current_thread() -> Any:
+    """Return the `identity` of the running thread, or None on the main one."""
+
+def sleep(seconds: float, source: object = None) -> None:
+    """Block this thread."""
+
+def park(key: object, timeout: float | None = None, source: object = None) -> bool:
+    """Block this thread until `wake(key)` and return True, or until the timeout and return False.
+
+    The key is an instance. If unseen code could wake it, the result is unknown.
+    """
+
+def wake(key: object, count: int | None = None) -> None:
+    """Wake the threads parked on a key, longest waiting first. The caller keeps running."""
+
+def note_owner(key: object, held: bool) -> None:
+    """Record that a lock was taken here, or released, so that a wait stuck behind it can name the line."""
+
+# Event loops. A loop is any instance; its callbacks run one at a time, in the thread that runs it.
+
+def post(loop: object, callback: Callable[[], object], delay: float | None = None, source: object = None) -> object:
+    """Queue a callback, at once or after a delay, from any thread. Return a ticket for `cancel`."""
+
+def cancel(ticket: object) -> None: ...
+def run_once(loop: object, block: bool = True) -> None:
+    """Run the callbacks that are due now. If there are none, first wait for one."""
+
+def has_ready(loop: object) -> bool:
+    """Tell whether a callback is due now."""
+
+def skip_time(loop: object) -> None:
+    """Declare that a loop's timers run on a virtual clock, and so take no real time."""
+
+def lead(coroutine: object) -> None:
+    """Declare that a coroutine carries on the caller's work, as the one given to `asyncio.run` does."""
+
+def detached(function: Callable[[], Any]) -> Any:
+    """Call a function as background work: its pauses are delays, not the test's own."""
+
+# What cannot be seen.
+
+def unknown(what: str) -> Any:
+    """Return a value that nothing is known about. Using it takes no time and changes nothing."""
+
+def outside(what: str, *handed_over: object) -> Any:
+    """Do real I/O: it takes unknown time, may raise, and may call or change what is handed over at any time."""
+
+def is_known(value: object) -> bool: ...
+def doubts() -> int:
+    """Count the times so far that something unknown was called or assumed."""
+
+def lose_track(why: str) -> NoReturn:
+    """Give up on the running thread or task."""
+
+# Tests.
+
+def check(condition: object, message: object = "") -> None:
+    """Assert on behalf of the test: raise AssertionError if it is false, and assume that it holds if unknown."""
+
+def import_module(name: str) -> Any: ...
+def callable_kind(value: object) -> str:
+    """Return "function", "generator", "coroutine" or "async generator" for a `def` or its method, else ""."""

@@ -1,0 +1,1 @@
+"""One module per finding, each with its page of documentation."""

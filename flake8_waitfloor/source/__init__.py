@@ -1,0 +1,1 @@
+"""Files from disk, an editor or a revision; modules; settings."""

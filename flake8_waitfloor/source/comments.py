@@ -1,0 +1,61 @@
+"""What comments say to waitfloor: declared costs and waivers."""
+
+import functools
+import io
+import re
+import tokenize
+from dataclasses import dataclass
+
+from flake8.defaults import NOQA_FILE, NOQA_INLINE_REGEXP
+
+from flake8_waitfloor.source.durations import parse_duration
+from flake8_waitfloor.source.files import SourceFile
+
+_MARKER = re.compile(r"#\s*waitfloor\s*:\s*(?P<rest>[^#]*)", re.IGNORECASE)
+_COST = re.compile(r"(?P<duration>[\d.]+ ?[a-z]+)[\s,:;]+(?P<reason>\S.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """`# waitfloor: 7s journal sync`. One that is malformed has a `problem` and costs nothing."""
+
+    line: int
+    ms: float = 0.0
+    reason: str = ""
+    problem: str | None = None
+
+
+@functools.lru_cache(maxsize=256)
+def comments(file: SourceFile) -> dict[int, str]:
+    tokens = tokenize.generate_tokens(io.StringIO(file.text).readline)
+    return {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
+
+
+@functools.lru_cache(maxsize=1024)
+def declarations(file: SourceFile) -> dict[int, Declaration]:
+    if not _MARKER.search(file.text):
+        return {}
+    marked = ((line, _MARKER.search(comment)) for line, comment in comments(file).items())
+    return {line: _declaration(line, match["rest"].strip()) for line, match in marked if match}
+
+
+def _declaration(line: int, text: str) -> Declaration:
+    match = _COST.fullmatch(text)
+    if match is None:
+        return Declaration(line, problem="a declaration is a duration and a reason: # waitfloor: 7s journal sync")
+    try:
+        return Declaration(line, parse_duration(match["duration"]), match["reason"])
+    except ValueError as error:
+        return Declaration(line, problem=str(error))
+
+
+def is_waived(file: SourceFile, line: int, code: str) -> bool:
+    """Tell whether flake8 would hide this code on this line."""
+    if "noqa" not in file.text.lower():
+        return False
+    if any((match := NOQA_FILE.match(text)) and not match["codes"] for text in file.lines):
+        return True
+    match = NOQA_INLINE_REGEXP.search(file.lines[line - 1])
+    if match is None:
+        return False
+    return match["codes"] is None or code.startswith(tuple(re.findall(r"[^,\s]+", match["codes"])))

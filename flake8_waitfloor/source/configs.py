@@ -1,0 +1,24 @@
+"""TOML and INI files as plain dictionaries. A missing file is empty."""
+
+import configparser
+import tomllib
+from typing import Any
+
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.source.trees import Tree
+
+
+def read_toml(tree: Tree, path: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads((tree.read(path) or b"").decode("utf-8-sig"))
+    except ValueError as error:
+        raise WaitfloorError(f"{path} does not parse: {error}") from error
+
+
+def read_ini(tree: Tree, path: str) -> dict[str, dict[str, str]]:
+    parser = configparser.RawConfigParser(strict=False)
+    try:
+        parser.read_string((tree.read(path) or b"").decode("utf-8-sig"), path)
+    except (configparser.Error, ValueError) as error:
+        raise WaitfloorError(f"{path} does not parse: {' '.join(str(error).split())}") from error
+    return {name: dict(parser[name]) for name in parser.sections()}

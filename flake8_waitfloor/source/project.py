@@ -1,0 +1,134 @@
+"""A project: its files, its settings, and how imports find its modules."""
+
+import fnmatch
+import os
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from flake8_waitfloor.source.files import SourceFile, parse
+from flake8_waitfloor.source.pytest_config import PytestConfig, config_in_folder
+from flake8_waitfloor.source.settings import Settings, load_settings, matches
+from flake8_waitfloor.source.trees import DiskTree, Tree, folders_above
+
+_ROOT_MARKERS = (".git", "pyproject.toml", "setup.cfg", "setup.py", "tox.ini", ".flake8", "pytest.ini")
+_SOURCE_FOLDERS = ("", "src", "lib")
+_TEST_FOLDERS = frozenset({"test", "tests", "testing", "testsuite", "unittests"})
+_TEST_FILES = ("test_*.py", "*_test.py", "tests.py", "*_tests.py")
+_TEST_HELPERS = ("conftest.py", "testing.py", "testutil*.py", "testkit.py", "testhelper*.py")
+_NEVER_SEARCHED = frozenset({"__pycache__", "node_modules", "site-packages", "build", "dist"})
+
+
+def find_root(start: Path) -> Path:
+    """Return the nearest folder from `start` upwards that looks like a project's, else the top of its package."""
+    for folder in (start, *start.parents):
+        if any((folder / marker).exists() for marker in _ROOT_MARKERS):
+            return folder
+    return next((folder for folder in (start, *start.parents) if not (folder / "__init__.py").exists()), start)
+
+
+class Project:
+    """A view of a tree at one moment. Paths are relative to the root, with forward slashes."""
+
+    def __init__(self, tree: Tree, settings: Settings) -> None:
+        self.tree = tree
+        self.settings = settings
+        self._configs: dict[str, PytestConfig | None] = {}
+
+    @classmethod
+    def on_disk(cls, root: Path, command_line: Mapping[str, object] | None = None) -> "Project":
+        tree = DiskTree(root)
+        return cls(tree, load_settings(tree, command_line))
+
+    def relative(self, path: str | Path) -> str:
+        """Turn a path as the user typed it into the project's form."""
+        return Path(os.path.relpath(path, self.tree.root)).as_posix()
+
+    def shown(self, path: str) -> str:
+        """Turn a project path into the form for output: relative to the working directory."""
+        return Path(os.path.relpath(self.tree.root / path)).as_posix()
+
+    def exists(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        return name in self.tree.names(folder)
+
+    def file(self, path: str) -> SourceFile | None:
+        """Parse a file. Returns None if it is missing, and raises UnreadableSource if it is not Python."""
+        content = self.tree.read(path)
+        return None if content is None else parse(path, content)
+
+    def python_files(self, folder: str = "") -> Iterator[str]:
+        """Walk a folder, leaving out hidden folders, virtual environments and what `exclude` names."""
+        for name in sorted(self.tree.names(folder)):
+            path = posixpath.join(folder, name)
+            if name.startswith(".") or name in _NEVER_SEARCHED or self.is_excluded(path):
+                continue
+            if name.endswith(".py"):
+                yield path
+            elif "pyvenv.cfg" not in self.tree.names(path) and not (self.tree.root / path).is_symlink():
+                yield from self.python_files(path)
+
+    def is_excluded(self, path: str) -> bool:
+        return matches(path, self.settings.exclude)
+
+    def pytest_config(self, path: str) -> PytestConfig:
+        for folder in folders_above(path):
+            if folder not in self._configs:
+                self._configs[folder] = config_in_folder(self.tree, folder)
+            if config := self._configs[folder]:
+                return config
+        return PytestConfig()
+
+    def is_test_file(self, path: str) -> bool:
+        """Tell whether pytest or unittest would look for tests in this file."""
+        patterns = (*_TEST_FILES, *self.pytest_config(path).words("python_files"))
+        return any(
+            fnmatch.fnmatchcase(path, f"*{pattern}")
+            if "/" in pattern
+            else fnmatch.fnmatchcase(posixpath.basename(path), pattern)
+            for pattern in patterns
+        )
+
+    def is_test_code(self, path: str) -> bool:
+        """Tell tests, fixtures and their helpers from product code."""
+        *folders, name = path.lower().split("/")
+        return (
+            not _TEST_FOLDERS.isdisjoint(folders)
+            or any(fnmatch.fnmatchcase(name, pattern) for pattern in _TEST_HELPERS)
+            or self.is_test_file(path)
+        )
+
+    def conftests(self, path: str) -> list[str]:
+        """List the conftest.py files that apply to a test file, outermost first."""
+        candidates = (posixpath.join(folder, "conftest.py") for folder in reversed(folders_above(path)))
+        return [candidate for candidate in candidates if self.exists(candidate)]
+
+    def _is_package(self, folder: str) -> bool:
+        return "__init__.py" in self.tree.names(folder)
+
+    def import_roots(self, path: str) -> list[str]:
+        """List the folders in which this file's absolute imports are looked up, in order."""
+        config = self.pytest_config(path)
+        written = [posixpath.join(posixpath.dirname(config.path), entry) for entry in config.words("pythonpath")]
+        chosen = [posixpath.normpath(folder) for folder in (*self.settings.source_roots, *written)]
+        roots = ["" if folder == "." else folder for folder in chosen]
+        for folder in folders_above(path):
+            if not folder or not self._is_package(folder):
+                roots += [posixpath.join(folder, name).rstrip("/") for name in _SOURCE_FOLDERS]
+        return [root for root in dict.fromkeys(roots) if self.tree.names(root)]
+
+    def module_name(self, path: str) -> str:
+        """Name a file as pytest imports it: from the first folder above it that is no package."""
+        root = next((folder for folder in folders_above(path) if not self._is_package(folder)), "")
+        dotted = path.removeprefix(root).strip("/").removesuffix(".py").replace("/", ".")
+        return dotted.removesuffix(".__init__")
+
+    def find_module(self, name: str, roots: Sequence[str]) -> str | None:
+        """Return the file of a dotted name under the first root that has it, or a namespace package's folder."""
+        stems = [posixpath.join(root, *name.split(".")) for root in roots]
+        for stem in stems:
+            if self._is_package(stem):
+                return f"{stem}/__init__.py"
+            if self.exists(f"{stem}.py"):
+                return f"{stem}.py"
+        return next((stem for stem in stems if self.tree.names(stem)), None)

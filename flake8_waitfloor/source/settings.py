@@ -1,0 +1,161 @@
+"""Settings: the command line, then flake8's config, then `[tool.waitfloor]` in pyproject.toml."""
+
+import fnmatch
+import math
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.source.configs import read_ini, read_toml
+from flake8_waitfloor.source.durations import MS_PER_UNIT, parse_duration
+from flake8_waitfloor.source.trees import Tree, folders_above
+
+FLAKE8_CONFIGS = ("setup.cfg", "tox.ini", ".flake8")
+FLAKE8_PREFIX = "waitfloor-"
+
+
+@dataclass(frozen=True)
+class WaitSetting:
+    """Where a third-party wait takes its ceiling."""
+
+    parameter: str
+    unit_ms: float
+    position: int | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    margin: float = 0.5
+    min_margin: float = 50.0
+    max_raise: float = 3.0
+    base: str = "HEAD"
+    source_roots: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    allow_pauses: tuple[str, ...] = ()
+    pin: tuple[str, ...] = ()
+    traces: tuple[str, ...] = ()
+    costs: Mapping[str, float] = field(default_factory=dict)
+    waits: Mapping[str, WaitSetting] = field(default_factory=dict)
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    """Match a path, or any folder above it, against globs. One without a slash also matches a bare name."""
+    candidates = [path, *folders_above(path)[:-1]]
+    return any(
+        fnmatch.fnmatchcase(candidate, pattern) or fnmatch.fnmatchcase(posixpath.basename(candidate), pattern)
+        for pattern in patterns
+        for candidate in candidates
+    )
+
+
+def _number(value: object, example: str) -> float:
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise ValueError(f"expected a value such as {example}")
+    return number
+
+
+def _share(value: object) -> float:
+    if not str(value).strip().endswith("%"):
+        raise ValueError("expected a percentage such as 50%")
+    return _number(str(value).strip().removesuffix("%"), "50%") / 100
+
+
+def _factor(value: object) -> float:
+    factor = _number(str(value).lower().removesuffix("x"), "3")
+    if factor < 1:
+        raise ValueError("expected a factor of at least 1")
+    return factor
+
+
+def _duration(value: object) -> float:
+    return parse_duration(str(value))
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("expected text")
+    return value.strip()
+
+
+def _paths(value: object) -> tuple[str, ...]:
+    items = re.split(r"[,\n]", value) if isinstance(value, str) else value
+    if not isinstance(items, list):
+        raise ValueError("expected a list of paths")
+    return tuple(posixpath.normpath(_text(item).replace("\\", "/")) for item in items if str(item).strip())
+
+
+def _table(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("expected a table in pyproject.toml")
+    return value
+
+
+def _costs(value: object) -> dict[str, float]:
+    return {name: _duration(cost) for name, cost in _table(value).items()}
+
+
+def _wait(value: object) -> WaitSetting:
+    entry = _table(value)
+    unit, position = str(entry.get("unit", "s")).lower(), entry.get("position")
+    well_formed = "parameter" in entry and entry.keys() <= {"parameter", "unit", "position"}
+    if not well_formed or unit not in MS_PER_UNIT or not isinstance(position, int | None):
+        raise ValueError('expected entries such as { parameter = "timeout", unit = "ms", position = 1 }')
+    return WaitSetting(_text(entry["parameter"]), MS_PER_UNIT[unit], position)
+
+
+def _waits(value: object) -> dict[str, WaitSetting]:
+    return {name: _wait(entry) for name, entry in _table(value).items()}
+
+
+_PARSERS: dict[str, Callable[[object], Any]] = {
+    "margin": _share,
+    "min-margin": _duration,
+    "max-raise": _factor,
+    "base": _text,
+    "source-roots": _paths,
+    "exclude": _paths,
+    "allow-pauses": _paths,
+    "pin": _paths,
+    "traces": _paths,
+    "costs": _costs,
+    "waits": _waits,
+}
+
+
+def load_settings(tree: Tree, command_line: Mapping[str, object] | None = None) -> Settings:
+    """Read a project's settings. `command_line` maps keys such as `min-margin` to values, or None if not given."""
+    given = {key: value for key, value in (command_line or {}).items() if value is not None}
+    values = {}
+    for origin, entries in (_from_pyproject(tree), _from_flake8(tree), ("the options", given)):
+        for key, value in entries.items():
+            parser = _PARSERS.get(key.replace("_", "-"))
+            if parser is None:
+                raise WaitfloorError(f"unknown setting {key!r} in {origin}; the settings are {', '.join(_PARSERS)}")
+            try:
+                values[key.replace("-", "_")] = parser(value)
+            except ValueError as error:
+                raise WaitfloorError(f"bad value {value!r} for setting {key!r} in {origin}: {error}") from None
+    return Settings(**values)
+
+
+def _from_pyproject(tree: Tree) -> tuple[str, Mapping[str, object]]:
+    table = read_toml(tree, "pyproject.toml").get("tool", {}).get("waitfloor", {})
+    if not isinstance(table, dict):
+        raise WaitfloorError("tool.waitfloor in pyproject.toml must be a table")
+    return "pyproject.toml", table
+
+
+def _from_flake8(tree: Tree) -> tuple[str, Mapping[str, object]]:
+    for name in FLAKE8_CONFIGS:
+        section = read_ini(tree, name).get("flake8")
+        if section is not None:
+            ours = (key for key in section if key.replace("_", "-").startswith(FLAKE8_PREFIX))
+            return name, {key[len(FLAKE8_PREFIX) :]: section[key] for key in ours}
+    return "", {}

@@ -1,0 +1,1 @@
+"""An abstract interpreter on a virtual clock. It knows Python, and no library."""
