@@ -74,4 +74,6 @@ class FollowedTest:
     line: int  # of the `def`
     waits: tuple[Wait, ...] = ()
     deadlines: tuple[Deadline, ...] = ()
+    lost: Doubt | None = None  # why it could not be followed to a passing end
+    assumed: tuple[Doubt, ...] = ()  # assertions on unknown values, taken to hold
     crash: str | None = None  # waitfloor's own failure
