@@ -15,6 +15,17 @@ from flake8_waitfloor.source.trees import Tree, folders_above
 
 FLAKE8_CONFIGS = ("setup.cfg", "tox.ini", ".flake8")
 FLAKE8_PREFIX = "waitfloor-"
+OPTION_HELP = {
+    "margin": "room above a floor, as a share of it (default 50%%)",
+    "min-margin": "the least room above a floor (default 50ms)",
+    "max-raise": "a matched raise ends at most this many times the need (default 3)",
+    "base": "the revision that raised ceilings are measured against (default HEAD)",
+    "source-roots": "comma-separated folders in which to look up imports first",
+    "exclude": "comma-separated paths or globs to leave out",
+    "allow-pauses": "comma-separated paths or globs that pause by design",
+    "pin": "comma-separated files that a patch may not edit",
+    "traces": "comma-separated trace files whose recorded times count",
+}
 
 
 @dataclass(frozen=True)
