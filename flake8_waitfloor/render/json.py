@@ -1,0 +1,76 @@
+"""JSON, for scripts. Fields may be added; none changes its meaning."""
+
+import dataclasses
+import json
+from typing import Any
+
+from flake8_waitfloor.engine.report import Report
+from flake8_waitfloor.floors.results import FollowedTest, Wait
+from flake8_waitfloor.gate.verdicts import Judgement
+from flake8_waitfloor.render.unknowns import Reason, reasons, remedy
+from flake8_waitfloor.rules.need import need_ms
+
+SCHEMA = 1
+
+
+def render_report(report: Report) -> str:
+    waits = report.waits
+    return _dump(
+        base=report.base,
+        waits=[_wait(wait, report) for wait in waits],
+        findings=[dataclasses.asdict(finding) for finding in report.findings],
+        unknown_reasons=[_reason(reason) for reason in reasons(waits)],
+        tests=[_test(test) for test in report.tests if test.lost or test.assumed],
+    )
+
+
+def render_judgement(judgement: Judgement) -> str:
+    findings = [dataclasses.asdict(finding) for finding in judgement.findings]
+    return _dump(verdict=judgement.verdict, findings=findings, notes=judgement.notes)
+
+
+def _dump(**fields: object) -> str:
+    return json.dumps({"schema": SCHEMA, **fields}, indent=2) + "\n"
+
+
+def _number(value: float | None) -> float | None:
+    """Drop the noise of binary fractions. JSON has no infinity, and an endless ceiling is no ceiling."""
+    if value is None or value == float("inf"):
+        return None
+    rounded = round(value, 3)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
+def _wait(wait: Wait, report: Report) -> dict[str, Any]:
+    has_need = wait.floor_ms is not None or wait.observed_ms is not None
+    return {
+        "path": wait.path,
+        "line": wait.line,
+        "test": wait.test,
+        "kind": wait.kind,
+        "ceiling_ms": _number(wait.ceiling_ms),
+        "floor_ms": _number(wait.floor_ms),
+        "unknown": wait.unknown and str(wait.unknown),
+        "observed_ms": _number(wait.observed_ms),
+        "chain": [dataclasses.asdict(term) | {"ms": _number(term.ms)} for term in wait.chain],
+        "need_ms": _number(need_ms(wait, report.settings)) if has_need else None,
+        "old_ceiling_ms": _number(report.old_ceilings_ms.get((wait.path, wait.line))),
+        "expected_to_expire": wait.expected_to_expire,
+        "fake_clock": wait.fake_clock,
+        "never": wait.never and str(wait.never),
+        "asserts": wait.asserts,
+    }
+
+
+def _reason(reason: Reason) -> dict[str, Any]:
+    return dataclasses.asdict(reason.doubt) | {"waits": len(reason.waits), "remedy": remedy(reason.doubt)}
+
+
+def _test(test: FollowedTest) -> dict[str, Any]:
+    return {
+        "test": test.id,
+        "path": test.path,
+        "line": test.line,
+        "lost": test.lost and str(test.lost),
+        "assumed": [str(doubt) for doubt in test.assumed],
+    }

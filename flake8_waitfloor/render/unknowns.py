@@ -1,0 +1,39 @@
+"""The reasons for "unknown", counted, each with what would settle it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from flake8_waitfloor.floors.results import Doubt, Wait
+
+_DECLARE = "declare the floor on the wait's own line: # waitfloor: 2s reason"
+
+
+@dataclass(frozen=True)
+class Reason:
+    doubt: Doubt  # the first place at which it was met
+    waits: tuple[Wait, ...]  # one for each line of source
+
+
+def reasons(waits: Iterable[Wait]) -> list[Reason]:
+    """Group unknown floors by their reason, the commonest first."""
+    doubts: dict[str, Doubt] = {}
+    lines: defaultdict[str, dict[tuple[str, int], Wait]] = defaultdict(dict)
+    for wait in waits:
+        if wait.unknown:
+            doubts.setdefault(wait.unknown.reason, wait.unknown)
+            lines[wait.unknown.reason].setdefault((wait.path, wait.line), wait)
+    found = (Reason(doubt, tuple(lines[reason].values())) for reason, doubt in doubts.items())
+    return sorted(found, key=lambda reason: (-len(reason.waits), reason.doubt.reason))
+
+
+def remedy(doubt: Doubt) -> str:
+    """Name the declaration or setting that would turn this unknown into a floor."""
+    if not doubt.subject:
+        return _DECLARE
+    key = json.dumps(doubt.subject, ensure_ascii=False)  # a JSON string is a TOML key too
+    return (
+        f'if it takes time, add {key} = "2s" to [tool.waitfloor.costs]; '
+        f'if it waits, add {key} = {{ parameter = "timeout" }} to [tool.waitfloor.waits]; or {_DECLARE}'
+    )
