@@ -1,0 +1,1 @@
+"""Budgets, pauses, retries and skips in the files that configure or start tests."""

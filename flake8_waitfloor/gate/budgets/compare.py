@@ -1,0 +1,179 @@
+"""Compares the test runs of two revisions."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from flake8_waitfloor.gate.budgets.pairing import overlap, pair
+from flake8_waitfloor.gate.budgets.runs import Amount, Run, Text, quoted
+from flake8_waitfloor.gate.budgets.selection import Selection
+from flake8_waitfloor.gate.verdicts import GateFinding, Verdict
+from flake8_waitfloor.source.durations import format_ms
+from flake8_waitfloor.source.trees import Tree
+
+
+def finding(at: Text, code: str, verdict: Verdict, message: str) -> GateFinding:
+    return GateFinding(at.path, at.line, code, verdict, message)
+
+
+def distinct(findings: Iterable[GateFinding]) -> list[GateFinding]:
+    """Keep one finding of a code on a line, the worst: many tests can share the line that changed."""
+    worst_last = sorted(findings, key=lambda each: (each.verdict == "KILL", each.message))
+    return sorted({(each.path, each.line, each.code): each for each in worst_last}.values())
+
+
+def compare_runs(
+    old: Sequence[Run], new: Sequence[Run], trees: tuple[Tree, Tree] | None, renamed: Mapping[str, str | None]
+) -> list[GateFinding]:
+    def file_of(run: Run) -> str:
+        return renamed.get(run.command.path) or run.command.path
+
+    def key(run: Run) -> tuple[str, ...]:
+        return (run.job, run.runner) if run.is_config else (file_of(run), run.job, run.command.text)
+
+    def likeness(was: Run, now: Run) -> float:
+        shared = overlap(frozenset(was.command.text.split()), frozenset(now.command.text.split()))
+        same_file, same_job, same_runner = file_of(was) == file_of(now), was.job == now.job, was.runner == now.runner
+        is_related = (same_job and (same_file or bool(now.job))) or (same_runner and (same_file or shared >= 0.3))
+        if was.is_config or now.is_config or not is_related:
+            return 0
+        return 4 * same_job + 2 * same_file + 2 * same_runner + 3 * shared
+
+    pairs, removed, added = pair(old, new, key, likeness)
+    selection = Selection(trees, [*added, *(now for was, now in pairs if was.command.text != now.command.text)])
+    findings: list[GateFinding] = []
+    for was, now in pairs:
+        findings += _budgets(was, now, old, new)
+        findings += _pauses(was.pauses, now, "KILL")
+        commands = [run for run in old if now.is_config and not run.is_config]  # options may move into the config
+        findings += _retries(max((was, *commands), key=_attempts), now)
+        findings += _excuses(was, now)
+        for written, how in selection.losses(was, now):
+            if not any(written.text in _selectors(run) for run in commands):
+                findings.append(finding(written, "LAG204", "KILL", f"{how}; run those tests and fix what fails"))
+    for now in added:
+        if now.command.path in renamed:
+            findings += _pauses([pause for run in old for pause in run.pauses], now, "REVIEW")
+            findings += _retries(max((Run(now.command, ""), *old), key=_attempts), now)
+    if not any(run.runner != "job" and not run.is_config for run in new):
+        findings += (_removal(run) for run in removed if run.runner != "job" and _file_remains(run, trees))
+    return distinct(findings)
+
+
+def _selectors(run: Run) -> set[str]:
+    return {written.text for written in (*run.excluded, *run.filters.values(), *run.targets)}
+
+
+def _file_remains(run: Run, trees: tuple[Tree, Tree] | None) -> bool:
+    return trees is not None and not run.is_config and trees[1].read(run.command.path) is not None
+
+
+def _removal(run: Run) -> GateFinding:
+    message = (
+        f"the test command {quoted(run.command.text)} is gone and none replaces it; check that its tests still run"
+    )
+    return finding(run.command, "LAG204", "REVIEW", message)
+
+
+def _budgets(was: Run, now: Run, old: Sequence[Run], new: Sequence[Run]) -> Iterator[GateFinding]:
+    for name in was.budgets | now.budgets:
+        default = (was.defaults | now.defaults).get(name, math.inf)
+        before, after = was.budgets.get(name), now.budgets.get(name)
+        if before and not after and _has_moved(name, before, was, now, old, new):
+            continue
+        if default is None and not (before and after):
+            continue
+        place = now.command if now.command.path else was.command
+        unwritten = Amount(place.saying("its default"), (default or 0.0,))
+        before, after = before or unwritten, after or unwritten
+        if after.exceeds(before):
+            change = "removed, which raises it" if after is unwritten else "raised"
+            origin = " (the default)" if before is unwritten else ""
+            message = (
+                f"{name} is {change} from {before.in_ms}{origin} to {after.in_ms}; a budget has no floor to match, "
+                f"so keep {before.in_ms} and fix the slow or hanging test, or raise only the wait that needs the time"
+            )
+            yield finding(after.written, "LAG205", "KILL", message)
+        elif after.is_unclear_beside(before) and before.most < math.inf:
+            message = (
+                f"{name} changes from {before.in_ms} to {after.in_ms}, which cannot be compared; check it is no raise"
+            )
+            yield finding(after.written, "LAG206", "REVIEW", message)
+
+
+def _has_moved(name: str, lost: Amount, was: Run, now: Run, old: Sequence[Run], new: Sequence[Run]) -> bool:
+    """Tell whether a limit as tight has appeared on the same run or, for a config, on a command."""
+
+    def tight(runs: Iterable[Run], only: str | None) -> int:
+        limits = ((key, limit) for run in runs for key, limit in run.budgets.items() if only in {None, key})
+        return sum(0 < limit.most <= lost.most for key, limit in limits if limit.written != lost.written)
+
+    if now.is_config:
+        return tight(new, name) > tight(old, name)
+    return tight([now], None) > tight([was], None)
+
+
+def added_pause(old: Sequence[Amount], new: Sequence[Amount]) -> tuple[Amount, str] | None:
+    """Return the pause that makes the total longer, with a phrase for the change."""
+    unmatched = list(old)
+    fresh = []
+    for pause in new:
+        twin = next((each for each in unmatched if _is_same(each, pause)), None)
+        if twin is not None:
+            unmatched.remove(twin)
+        elif pause.values != (0,):
+            fresh.append(pause)
+    before, after = sum(pause.most for pause in old), sum(pause.most for pause in new)
+    unknown = [pause for pause in fresh if not pause.values]
+    if len(unknown) > len(unmatched):
+        return unknown[0], f"a fixed pause of {unknown[0].in_ms} is added"
+    if not fresh or round(after) <= round(before) or any(not pause.values for pause in unmatched):
+        return None
+    longest = max(fresh, key=lambda pause: pause.most)
+    if not unmatched:
+        return longest, f"a fixed pause of {longest.in_ms} is added"
+    return longest, f"fixed pauses grow from {format_ms(before)} ms to {format_ms(after)} ms"
+
+
+def _is_same(first: Amount, second: Amount) -> bool:
+    return first.values == second.values and (bool(first.values) or first.written.text == second.written.text)
+
+
+def _pauses(old: Sequence[Amount], now: Run, verdict: Verdict) -> Iterator[GateFinding]:
+    if change := added_pause(old, now.pauses):
+        message = f"{change[1]} around {quoted(now.command.text)}; poll for what the tests need, with a time limit"
+        yield finding(change[0].written, "LAG202", verdict, message)
+
+
+def _attempts(run: Run) -> float:
+    return math.prod(1 + (count.most if count.values else 1) for count in run.retries.values())
+
+
+def _retries(was: Run, now: Run) -> Iterator[GateFinding]:
+    before, after = _attempts(was), _attempts(now)
+    grown = {
+        name: count
+        for name, count in now.retries.items()
+        if (count.exceeds(was.retries[name]) if name in was.retries else count.values != (0,) and after > before)
+    }
+    for name, count in grown.items():
+        total = "any number" if after == math.inf else f"{after:g}"
+        message = (
+            f"{name} lets failing tests run again: attempts go from {before:g} to {total}; "
+            "a retry hides the failure, so fix its cause"
+        )
+        yield finding(count.written, "LAG203", "KILL", message)
+
+
+def _excuses(was: Run, now: Run) -> Iterator[GateFinding]:
+    known = {excuse.text for excuse in (*was.excuses, *was.conditional_excuses)}
+    was_conditional = bool(was.excuses) and all("${{" in excuse.text for excuse in was.excuses)
+    if was.excuses and not was_conditional:
+        return
+    for excuse in (*now.excuses, *now.conditional_excuses):
+        if excuse.text not in known:
+            is_doubtful = excuse in now.conditional_excuses or (was_conditional and "${{" in excuse.text)
+            message = (
+                f"with {quoted(excuse.text)}, {quoted(now.command.text)} no longer has to pass; "
+                "keep it required and fix what fails"
+            )
+            yield finding(excuse, "LAG204", "REVIEW" if is_doubtful else "KILL", message)

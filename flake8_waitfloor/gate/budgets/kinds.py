@@ -1,0 +1,25 @@
+"""Tells by its path what a file is, without loading any parser."""
+
+import posixpath
+from typing import Literal
+
+from flake8_waitfloor.source.pytest_config import CONFIG_NAMES
+
+Kind = Literal["config", "yaml", "shell", "make", "package"]
+
+
+def kind_of(path: str) -> Kind | None:
+    *folders, name = path.lower().split("/")
+    suffix = posixpath.splitext(name)[1]
+    if "node_modules" in folders:
+        return None
+    if name in CONFIG_NAMES or name == "tox.toml":
+        return "config"
+    if suffix in {".yml", ".yaml"}:
+        return None if "lock." in name or "cassettes" in folders else "yaml"
+    if name in {"makefile", "gnumakefile"} or suffix == ".mk":
+        return "make"
+    if name == "package.json":
+        return "package"
+    is_bare_script = "." not in name and not {"scripts", "script", "bin", "ci", ".ci"}.isdisjoint(folders[-1:])
+    return "shell" if suffix in {".sh", ".bash"} or is_bare_script else None

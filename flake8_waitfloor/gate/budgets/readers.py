@@ -1,0 +1,107 @@
+"""Reads the test runs out of whole files, and compares them across a patch."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.gate.budgets.compare import compare_runs
+from flake8_waitfloor.gate.budgets.files import read_text
+from flake8_waitfloor.gate.budgets.jobs import ci_defaults, yaml_runs
+from flake8_waitfloor.gate.budgets.kinds import kind_of
+from flake8_waitfloor.gate.budgets.python_configs import command_runs, inherit, pytest_run
+from flake8_waitfloor.gate.budgets.runs import Run
+from flake8_waitfloor.gate.budgets.scripts import Scripts
+from flake8_waitfloor.gate.budgets.shell_words import parse_shell
+from flake8_waitfloor.gate.budgets.unread import timing_changes, unreadable
+from flake8_waitfloor.gate.verdicts import GateFinding
+from flake8_waitfloor.source.trees import Tree, folders_above
+
+_MAY_RUN_TESTS = re.compile(rb"(?i)(?<!la)test|\b[tn]ox\b|jest|mocha|e2e|cypress|rspec|behave")
+_UNREADABLE = (WaitfloorError, RecursionError)
+
+
+def judge_files(before: Tree, after: Tree, changed: Mapping[str, str | None]) -> list[GateFinding]:
+    old: list[Run] = []
+    new: list[Run] = []
+    findings = []
+    folders: dict[str, str] = {}
+    for path, old_path in changed.items():
+        try:
+            was = _runs_in(before, old_path) if old_path else []
+        except _UNREADABLE:
+            was = None
+        try:
+            now = _runs_in(after, path)
+        except _UNREADABLE as error:
+            is_template = b"{{" in (after.read(path) or b"") and ci_defaults(path) is None and not was
+            if not is_template or _changes_timing(before, after, old_path, path):
+                findings.append(unreadable(path, error))
+            continue
+        if was is None:
+            if _changes_timing(before, after, old_path, path):
+                findings.append(unreadable(path, WaitfloorError("does not parse in the base")))
+            continue
+        if (was or now) and _breaks_shell(before, after, old_path, path):
+            findings.append(unreadable(path, WaitfloorError("does not parse as a shell script")))
+        old += was
+        new += now
+        if kind_of(path) == "config":
+            folders[posixpath.dirname(path)] = posixpath.dirname(old_path or path)
+    for folder, old_folder in folders.items():
+        was_config, now_config = _config(before, old_folder), _config(after, folder)
+        if was_config and now_config and (now_config.command.path or after.names(folder) or not folder):
+            was_config.job = now_config.job = folder
+            was_config.folder = now_config.folder = folder
+            old.append(was_config)
+            new.append(now_config)
+    return findings + compare_runs(old, new, (before, after), changed)
+
+
+def _runs_in(tree: Tree, path: str) -> list[Run]:
+    kind, folder = kind_of(path), posixpath.dirname(path)
+    content = tree.read(path) or b""
+    if kind in {"yaml", "shell", "make"} and ci_defaults(path) is None and not _MAY_RUN_TESTS.search(content):
+        return []
+    if kind == "config":
+        runs = command_runs(tree, path)
+    elif kind == "yaml":
+        runs, folder = yaml_runs(read_text(tree, path), Scripts(tree)), ""
+    elif kind == "make":
+        runs = Scripts(tree, folder).makefile_runs(read_text(tree, path))
+    elif kind == "package":
+        runs = Scripts(tree, folder).package_runs(read_text(tree, path))
+    elif "." in posixpath.basename(path) or re.match(rb"#!.*sh\b", content):
+        runs, folder = Scripts(tree).shell(read_text(tree, path), {}).closed(""), ""
+    else:
+        return []
+    configs: dict[str, Run | None] = {}
+    for run in runs:
+        run.folder = run.folder or folder
+        if run.runner in {"pytest", "tox", "nox"} and not run.folder.startswith(("/", "..")):
+            if run.folder not in configs:
+                configs[run.folder] = _config(tree, run.folder)
+            if config := configs[run.folder]:
+                inherit(run, config)
+    return runs
+
+
+def _config(tree: Tree, folder: str) -> Run | None:
+    """Return the pytest configuration that governs a folder, or None if it cannot be read."""
+    try:
+        runs = (pytest_run(tree, each) for each in folders_above(posixpath.join(folder, "_")))
+        return next((run for run in runs if run.command.path), None) or pytest_run(tree, folder)
+    except _UNREADABLE:
+        return None
+
+
+def _changes_timing(before: Tree, after: Tree, old_path: str | None, path: str) -> bool:
+    old, new = before.read(old_path or path), after.read(path)
+    return bool(timing_changes((old or b"").decode(errors="replace"), (new or b"").decode(errors="replace")))
+
+
+def _breaks_shell(before: Tree, after: Tree, old_path: str | None, path: str) -> bool:
+    """The grammar rejects a few valid scripts, so only an error that the base did not have counts."""
+    if kind_of(path) != "shell" or not parse_shell(read_text(after, path).text).has_error:
+        return False
+    return not parse_shell(read_text(before, old_path or path).text).has_error

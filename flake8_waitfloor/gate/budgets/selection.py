@@ -1,0 +1,126 @@
+"""Whether a patch stops tests from being selected. Tests that another command takes over are not lost."""
+
+import ast
+import itertools
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from flake8_waitfloor.gate.budgets.runs import Run, Text, quoted
+from flake8_waitfloor.source.trees import Tree
+
+_MAX_NAMES = 12  # in a -k or -m expression that is compared by truth table
+_MAX_ENTRIES = 5_000
+_NAME = re.compile(r"[^\s()]+")
+_TEST_FILE = re.compile(r"(?:^|/)test_[^/]*\.py$|_test\.py$|\.(?:test|spec|cy)\.\w+$")
+_TEST_PATH = re.compile(r"test|spec|e2e|integration|flaky|slow", re.IGNORECASE)
+_NO_TESTS = re.compile(r"node_modules|fixture|data|helper|util|mock|snapshot|result|cache|conftest|\.tox|venv|dist\b")
+
+
+def files_below(tree: Tree, start: str) -> Iterator[str]:
+    """Walk a bounded part of a tree, nearest files first."""
+    queue = [start]
+    for path in itertools.islice(queue, _MAX_ENTRIES):
+        if "." in posixpath.basename(path):
+            yield path
+        else:
+            names = sorted(tree.names(path))
+            queue += [posixpath.join(path, name) for name in names if name[0] != "." and name != "node_modules"]
+
+
+def _path(run: Run, written: Text) -> str:
+    path = posixpath.normpath(posixpath.join(run.folder, written.text.removeprefix("<rootDir>/")))
+    return "" if path == "." else path
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return not folder or path == folder or path.startswith((f"{folder}/", f"{folder}::"))
+
+
+def _exists(tree: Tree, path: str) -> bool:
+    folder, name = posixpath.split(path)
+    return not path.startswith(("/", "..")) and name in tree.names(folder)
+
+
+@dataclass(frozen=True)
+class Selection:
+    trees: tuple[Tree, Tree] | None  # before and after; None for a bare diff
+    additions: Sequence[Run]  # the commands that are new or changed
+
+    def losses(self, old: Run, new: Run) -> Iterator[tuple[Text, str]]:
+        """Yield each thing that leaves tests out, with a phrase that says how."""
+        others = [run for run in self.additions if run is not new]
+        known = [_path(old, written) for written in old.excluded]
+        for written in new.excluded:
+            path = _path(new, written)
+            taken_over = any(_is_within(path, _path(run, target)) for run in others for target in run.targets)
+            if not any(_is_within(path, each) for each in known) and not taken_over and self._held_tests(path):
+                yield written, f"{quoted(written.text)} is now left out"
+        for flag, written in new.filters.items():
+            was = old.filters.get(flag, written.saying("")).text
+            rest = [run.filters[flag].text for run in others if flag in run.filters]
+            if _selects_less(was, [written.text, *rest]):
+                yield written, f"{quoted(f'{flag} {written.text}')} selects fewer tests than before"
+        if dropped := self._dropped_target(old, new, others):
+            yield new.targets[0], f"{quoted(dropped)} is no longer among the paths to test"
+
+    def _held_tests(self, pattern: str) -> bool:
+        path, _, test_id = pattern.partition("::")
+        if self.trees and _exists(self.trees[0], path):
+            return bool(test_id) or any(map(_TEST_FILE.search, files_below(self.trees[0], path)))
+        if self.trees and _exists(self.trees[1], path):
+            return False  # it is new in this patch
+        is_test_file = test_id or _TEST_FILE.search(path)
+        return bool(is_test_file or (_TEST_PATH.search(path) and not _NO_TESTS.search(path)))
+
+    def _dropped_target(self, old: Run, new: Run, others: Sequence[Run]) -> str | None:
+        kept = [_path(run, target) for run in (new, *others) for target in run.targets]
+        if not new.targets or old.runner != new.runner or any(re.search(r"[$*{]", path) for path in kept):
+            return None
+        had = [_path(old, target) for target in old.targets]
+        for target in had or [_path(new, each).partition("/")[0] for each in new.targets]:
+            if any(_is_within(target, path) for path in kept):
+                continue
+            if self.trees and _exists(self.trees[0], target):
+                tests = filter(_TEST_FILE.search, files_below(self.trees[0], target))
+                left_out = (test for test in tests if not any(_is_within(test, path) for path in kept))
+                skipped = [_path(old, written) for written in old.excluded]
+                for test in left_out:
+                    if _exists(self.trees[1], test) and not any(_is_within(test, path) for path in skipped):
+                        return test
+            elif had and not others and _TEST_PATH.search(target) and _only_narrows(kept, had):
+                return target
+        return None
+
+
+def _only_narrows(kept: Sequence[str], had: Sequence[str]) -> bool:
+    return all(any(_is_within(path, old) for old in had) for path in kept)
+
+
+def _selects_less(old: str, new: Sequence[str]) -> bool:
+    """Tell whether some test matches the old expression and none of the new ones."""
+    if old in new or any("$" in expression for expression in new):
+        return False
+    names = sorted(set(_NAME.findall(" ".join((old, *new)))) - {"and", "or", "not"})
+    numbers = {name: str(index) for index, name in enumerate(names)}
+    try:
+        numbered = (_NAME.sub(lambda match: numbers.get(match[0], match[0]), each) for each in (old, *new))
+        was, *now = (ast.parse(each.strip() or "not ()", mode="eval").body for each in numbered)
+    except (SyntaxError, MemoryError):
+        return True
+    if len(names) > _MAX_NAMES:
+        return bool(set(_NAME.findall(new[0])) - set(_NAME.findall(old)))
+    rows = itertools.product((False, True), repeat=len(names))
+    return any(_holds(was, row) and not any(_holds(each, row) for each in now) for row in rows)
+
+
+def _holds(node: ast.expr, row: Sequence[bool]) -> bool:
+    match node:
+        case ast.BoolOp(op, values):
+            return (all if isinstance(op, ast.And) else any)(_holds(value, row) for value in values)
+        case ast.UnaryOp(_, operand):
+            return not _holds(operand, row)
+        case ast.Constant(int(index)):
+            return row[index]
+    return False

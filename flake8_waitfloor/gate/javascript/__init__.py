@@ -1,0 +1,1 @@
+"""The gate for JavaScript and TypeScript tests and their configs."""
