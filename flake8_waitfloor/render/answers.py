@@ -73,10 +73,8 @@ def cost(row: Row) -> str:
         return f"{change}: no real time is spent."
     if new is not None and (row.wait.kind == "sleep" or row.wait.expected_to_expire):
         return f"{change}: every run now takes {ms(abs(new - old))} {'longer' if new > old else 'less'}."
-    ends = [end for end in (new, row.limit and max(row.limit.left_ms, 0.0)) if end is not None]
-    if not ends:
+    if row.limit and (new is None or row.limit.left_ms < new):
+        return f"{change}: a real hang now runs into the deadline, {ms(max(row.limit.left_ms, 0.0))} into the wait."
+    if new is None:
         return f"{change}: a real hang now never fails."
-    delay = min(ends) - old
-    if new is None or min(ends) < new:
-        return f"{change}: a real hang now runs into the deadline, {ms(min(ends))} into the wait."
-    return f"{change}: a real hang now fails {ms(abs(delay))} {'later' if delay > 0 else 'sooner'}."
+    return f"{change}: a real hang now fails {ms(abs(new - old))} {'later' if new > old else 'sooner'}."

@@ -1,0 +1,39 @@
+"""The findings of a report and of the gate in one shape, for the formats that treat them alike."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from flake8_waitfloor.engine.report import Report
+from flake8_waitfloor.gate.verdicts import Judgement, Verdict
+from flake8_waitfloor.rules.finding import RULES
+
+# These waits cannot succeed on any machine. The other findings are risks.
+_CERTAIN = frozenset({"LAG101", "LAG104"})
+
+
+@dataclass(frozen=True)
+class Notice:
+    path: str
+    line: int  # from 1, also for a finding about a whole file
+    code: str
+    message: str
+    level: Literal["error", "warning"]
+    verdict: Verdict | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.code} {RULES[self.code]}"
+
+
+def report_notices(report: Report) -> list[Notice]:
+    return [
+        Notice(f.path, max(f.line, 1), f.code, f.message, "error" if f.code in _CERTAIN else "warning")
+        for f in report.findings
+    ]
+
+
+def judgement_notices(judgement: Judgement) -> list[Notice]:
+    return [
+        Notice(f.path, max(f.line, 1), f.code, f.message, "error" if f.verdict == "KILL" else "warning", f.verdict)
+        for f in judgement.findings
+    ]
