@@ -21,6 +21,7 @@ class Task(Future):
     _num_cancels_requested = 0
     _cancelled_exc: CancelledError | None = None
     _log_destroy_pending = True
+    _cancel_scope: Any = None  # the innermost scope of anyio or trio that the task is in
 
     def __init__(self, coro: Any, *, loop: Any = None, name: Any = None, context: Context | None = None) -> None:
         super().__init__(loop=loop)
@@ -86,6 +87,8 @@ class Task(Future):
             self._finish(ending)
         else:
             self._suspend_on(awaited)
+            if self._cancel_scope is not None:
+                self._cancel_scope._interrupt(self)
         finally:
             _current_tasks[self._loop] = None
 
