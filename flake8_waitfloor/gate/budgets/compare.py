@@ -38,7 +38,7 @@ def compare_runs(
             return 0
         return 4 * same_job + 2 * same_file + 2 * same_runner + 3 * shared
 
-    pairs, removed, added = pair(old, new, key, likeness)
+    pairs, _, added = pair(old, new, key, likeness)
     selection = Selection(trees, [*added, *(now for was, now in pairs if was.command.text != now.command.text)])
     findings: list[GateFinding] = []
     for was, now in pairs:
@@ -55,7 +55,7 @@ def compare_runs(
             findings += _pauses([pause for run in old for pause in run.pauses], now, "REVIEW")
             findings += _retries(max((Run(now.command, ""), *old), key=_attempts), now)
     if not any(run.runner != "job" and not run.is_config for run in new):
-        findings += (_removal(run) for run in removed if run.runner != "job" and _file_remains(run, trees))
+        findings += (_removal(run) for run in old if run.runner != "job" and _file_remains(run, trees))
     return distinct(findings)
 
 

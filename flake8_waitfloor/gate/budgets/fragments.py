@@ -28,6 +28,8 @@ def judge_hunks(path: str, old_text: str, new_text: str) -> list[GateFinding]:
         return [unreadable(path, error)]
     findings = compare_runs(old, new, None, {path: path})
     is_elsewhere = kind_of(path) == "yaml" and ci_defaults(path) is None and not (old or new)
+    if kind_of(path) == "package" and not (old or new):
+        return findings  # only its scripts are read here, and every one that runs tests is understood
     if findings or (is_elsewhere and not re.search(r"(?i)test|\bci\b|e2e|pipeline", path + new_text)):
         return findings
     understood = {written.line for run in (*old, *new) for written in _read_parts(run)}
@@ -94,7 +96,7 @@ def _yaml_piece(piece: Text, scripts: Scripts) -> list[Run]:
 def _settings(file: Text, scripts: Scripts) -> list[Run]:
     """Read INI or TOML line by line. Under an unseen header, a key of pytest's is taken to be pytest's."""
     config = Run(file.saying("pytest"), "pytest", is_config=True)
-    runs, section, blanks = [config], "", 0
+    commands, section, blanks = [], "", 0
     for line in _lines(file):
         text = re.sub(r"(?:^|\s)[#;].*", "", line.text).strip()
         blanks = 0 if line.text else blanks + 1
@@ -111,10 +113,12 @@ def _settings(file: Text, scripts: Scripts) -> list[Run]:
             read_environment(config, {key: written})
         elif key == "addopts" or (not key and re.match(r"-\S", written.text)):
             read_options(config, split(written))
-        elif key == "commands" or (not key and not file.path.endswith(".toml")):
-            runs += scripts.lines([written.saying(without_substitutions(written.text))], {}).closed("")
+        elif key in {"commands", "commands_pre"} or (not key and not file.path.endswith(".toml")):
+            commands.append(written.saying(without_substitutions(written.text)))
+        elif key == "ignore_outcome" and value.lower() == "true":
+            config.excuses.append(line.saying(key))
     config.targets.clear()
-    return runs
+    return [config, *scripts.lines(commands, {}).closed("")]
 
 
 def _unquoted(value: str) -> str:

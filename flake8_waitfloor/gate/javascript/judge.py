@@ -1,14 +1,25 @@
-"""LAG201 to LAG206 for JavaScript and TypeScript."""
+"""LAG201 to LAG206 for JavaScript and TypeScript. The parsers load only if a patch touches such a test or config."""
 
 from collections.abc import Mapping
 
+from flake8_waitfloor.gate.javascript.kinds import kind_of
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.source.trees import Tree
 
 
 def judge_javascript(before: Tree, after: Tree, changed: Mapping[str, str | None]) -> list[GateFinding]:
-    return []
+    """Judge a patch. `changed` maps each changed path to its path in `before`, or to None if it is new."""
+    if not any(map(kind_of, changed)):
+        return []
+    from flake8_waitfloor.gate.javascript.readers import judge_files
+
+    return judge_files(before, after, changed)
 
 
 def judge_javascript_hunks(path: str, old_text: str, new_text: str) -> list[GateFinding]:
-    return []
+    """Judge the two sides of one file's hunks, in which blank lines stand for the unseen ones."""
+    if not kind_of(path):
+        return []
+    from flake8_waitfloor.gate.javascript.readers import judge_hunks
+
+    return judge_hunks(path, old_text, new_text)

@@ -1,0 +1,248 @@
+"""Finds the pauses, waits and assertions in a function's body, and in the helpers that it calls."""
+
+import re
+from dataclasses import dataclass, replace
+
+from tree_sitter import Node
+
+from flake8_waitfloor.gate.budgets.runs import Amount, zero_is_no_limit
+from flake8_waitfloor.gate.budgets.shell import pause_ms
+from flake8_waitfloor.gate.javascript import syntax
+from flake8_waitfloor.gate.javascript.kinds import kind_of
+from flake8_waitfloor.gate.javascript.scopes import Expression
+from flake8_waitfloor.gate.javascript.syntax import FUNCTIONS, LOOPS, children, descendants, source, spelling
+from flake8_waitfloor.gate.javascript.units import Unit, Wait
+
+_MAX_DEPTH = 4
+_MAX_HELPER_CALLS = 300  # for one test
+_PAUSE = re.compile(r"(?:sleep|delay|pause|wait|timeout|snooze)(?:Ms|Sync|Async|For)?|waitForTimeout|setTimeout\w+")
+_WAIT = re.compile(r"waitFor\w*|waitUntil\w*|poll\w*|eventually|until|toPass|find(?:All)?By\w+|pWaitFor")
+_ONE_SECOND_WAIT = re.compile(r"waitFor(?:ElementToBeRemoved)?|waitUntil|poll|find(?:All)?By\w+")
+_TIMEOUT_KEYS = ("timeout", "timeoutMs", "timeoutMS", "timeoutMillis", "maxWait", "maxWaitMs")
+_CLOCK = re.compile(r"Date\.now|performance\.now|hrtime|new ?Date\(\)")
+_ELAPSED = re.compile(rf"(?i:elapsed|duration|took|latency)|{_CLOCK.pattern}")
+_ENDS_LOOP = frozenset({"break_statement", "return_statement"})
+
+
+@dataclass(frozen=True)
+class _Context:
+    depth: int = 0
+    in_polling_loop: bool = False
+    in_race: bool = False
+    in_fake: bool = False
+    repeats: float = 1
+    resolvers: frozenset[str] = frozenset({"done"})  # calling one of these ends a pause
+
+
+class BodyReader:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self._calls_left = _MAX_HELPER_CALLS
+
+    def claims(self, call: Expression, names: list[str]) -> bool:
+        """Let a subclass take a call for itself."""
+        return False
+
+    def read(self, value: Expression) -> None:
+        self._visit(value, _Context())
+
+    def _visit(self, value: Expression, context: _Context) -> None:
+        node = value.node
+        if node.type in FUNCTIONS:
+            if not _is_declared(node):
+                self._enter(value, None, context)
+            return
+        if node.type == "statement_block":
+            value = Expression(node, value.scope.block(node))
+        elif node.type in LOOPS:
+            context = self._loop(value, context)
+        elif node.type == "new_expression" and source(syntax.field(node, "constructor")) == "Promise":
+            for executor in (each for each in syntax.arguments(node) if each.type in FUNCTIONS):
+                context = replace(context, resolvers=frozenset(source(p) for p, _ in syntax.parameters(executor)[:1]))
+        elif node.type == "call_expression":
+            names = syntax.chain(node)
+            names[0] = value.scope.original_name(names[0])
+            if self.claims(value, names):
+                return
+            self._call(value, names, context)
+            is_fake = names[-1] in {"fn", "mock", "route", "callsFake"} or names[-1].startswith("mockImplementation")
+            context = replace(context, in_race=context.in_race or names[-1] == "race")
+            context = replace(context, in_fake=context.in_fake or is_fake)
+        elif node.type == "pair" and node.named_children[-1].type in FUNCTIONS:
+            context = replace(context, in_fake=True)
+        for child in node.named_children:
+            if child.named_child_count:
+                self._visit(Expression(child, value.scope), context)
+
+    def _enter(self, function: Expression, given: list[Expression] | None, context: _Context) -> None:
+        if body := function.node.child_by_field_name("body"):
+            self._visit(Expression(body, function.scope.call(function.node, given)), context)
+
+    def _call(self, call: Expression, names: list[str], context: _Context) -> None:
+        callee, given, name = (call.field("function") or call), call.arguments, names[-1]
+        target = callee.resolved()
+        if target.node.type in FUNCTIONS and target.node != callee.node and kind_of(target.scope.path):
+            self._follow(call, target, context)
+        elif name == "useFakeTimers" or names[-2:] in (["clock", "install"], ["timers", "enable"]):
+            self.unit.has_fake_clock = "shouldAdvanceTime" not in source(call.node)
+        elif name == "useRealTimers" and self.unit.kind == "test" and not self.unit.has_fake_clock:
+            self.unit.uses_real_clock = True
+        elif name == "setTimeout" or spelling(target.node).endswith("promisify(setTimeout)"):
+            self._timer(call, context)
+        elif length := _pause_length(call, names):
+            self._pause(length, context)
+        else:
+            self._assertion(call, names)
+            self._wait(call, names)
+        for argument in given:  # a function handed over by name
+            if argument.node.type == "identifier" and (handed := argument.resolved()).node.type in FUNCTIONS:
+                self._follow(None, handed, replace(context, in_fake=True))
+
+    def _follow(self, call: Expression | None, function: Expression, context: _Context) -> None:
+        self._calls_left -= 1
+        if context.depth >= _MAX_DEPTH or self._calls_left < 0 or not kind_of(function.scope.path):
+            return
+        pauses, waits = len(self.unit.pauses), len(self.unit.waits)
+        self._enter(function, call.arguments if call else None, replace(context, depth=context.depth + 1))
+        # A duration that the caller chose is reported at the call.
+        chosen = {each.amount().values for each in call.arguments if each.node.type not in FUNCTIONS} if call else ()
+        if call and chosen:
+            for index, pause in enumerate(self.unit.pauses[pauses:], pauses):
+                if pause.values in chosen:
+                    self.unit.pauses[index] = Amount(call.at(spelling(call.node)), pause.values)
+            for index, wait in enumerate(self.unit.waits[waits:], waits):
+                if wait.ceiling.values in chosen:
+                    self.unit.waits[index] = replace(wait, ceiling=Amount(call.at(), wait.ceiling.values))
+
+    def _timer(self, call: Expression, context: _Context) -> None:
+        given = call.arguments
+        if given and (given[0].amount().values or len(given) == 1) and _is_awaited(call):
+            self._pause(_at(call, given[0]), context)  # the promise form, from node:timers/promises
+        elif len(given) > 1:
+            used = {source(node) for node in descendants(given[0].node) if node.type == "identifier"}
+            length = _at(call, given[1])
+            if used & {"reject", "rej", "Error", "fail"}:
+                self.unit.waits.append(Wait("setTimeout", "", length))
+            elif used & (context.resolvers | {"expect", "assert"}):
+                self._pause(length, context)
+
+    def _pause(self, length: Amount, context: _Context) -> None:
+        if context.in_race:
+            self.unit.waits.append(Wait("Promise.race", "", length))
+        elif not context.in_polling_loop:
+            repeated = Amount(length.written, tuple(value * context.repeats for value in length.values))
+            self.unit.pauses.append(repeated)
+            if context.in_fake:
+                self.unit.slow_fakes.append(repeated)
+
+    def _assertion(self, call: Expression, names: list[str]) -> None:
+        inner = call.node.parent is not None and call.node.parent.type == "member_expression"
+        if names[0] not in {"expect", "assert"} and names[-1] != "should":
+            return
+        if inner or (names[0] == "expect" and syntax.chain(call.node)[1:2] in (["any"], ["anything"])):
+            return
+        if not names[-1].endswith(("Containing", "Matching")):
+            self.unit.assertions.append(names[-1])
+        if names[-1].startswith("toBeLessThan") and call.arguments:
+            matcher = call.field("function")
+            subjects = (matcher.field("object") or call).arguments if matcher else []
+            if any(_ELAPSED.search(source(each.node) + source(each.resolved().node)) for each in subjects):
+                self.unit.elapsed_bounds.append(_at(call, call.arguments[0]))
+
+    def _wait(self, call: Expression, names: list[str]) -> None:
+        name, given = names[-1], call.arguments
+        written = next(filter(None, (each.entry(*_TIMEOUT_KEYS) for each in reversed(given))), None)
+        if name in {"setDefaultTimeout", "setDefaultNavigationTimeout"} and given:
+            written = given[0]
+        elif written is None and _WAIT.fullmatch(name):
+            written = next((each for each in given[1:] if each.node.type != "string" and each.amount().values), None)
+        owner = (call.field("function") or call).field("object")
+        subject = spelling(owner.node if owner else None) + "".join(
+            spelling(each.node) for each in given[:1] if each != written
+        )
+        if written:
+            self.unit.waits.append(Wait(name, subject, zero_is_no_limit(_at(call, written))))
+        elif _WAIT.fullmatch(name):
+            is_quick = _ONE_SECOND_WAIT.fullmatch(name) and (given or name != "waitFor")
+            default = (1_000.0,) if is_quick else (30_000.0,) if "page" in names[0].lower() else ()
+            self.unit.waits.append(
+                Wait(name, subject, Amount(call.at("its default"), default), name.startswith("find"))
+            )
+        elif names[0] == "expect" and name.startswith("to") and _is_awaited(call):
+            self.unit.waits.append(Wait(name, subject, Amount(call.at("its default"), (5_000.0,)), is_implicit=True))
+
+    def _loop(self, loop: Expression, context: _Context) -> _Context:
+        node, inner = loop.node, list(descendants(loop.node))
+        test = loop.field("condition")
+        comparisons = [loop.part(each) for each in inner if _is_comparison(each)]
+        count = next(
+            (each.field("right") for each in comparisons if test and each.node in descendants(test.node)), None
+        )
+        passes = count.amount() if count else Amount(loop.at("any number"), ())
+        may_end = any(each.type in _ENDS_LOOP for each in inner) or node.type in {"while_statement", "do_statement"}
+        if not may_end and "&&" not in source(test.node if test else None):
+            return replace(context, repeats=context.repeats * (passes.most or 1))
+        probe = BodyReader(Unit("helper", loop.at()))
+        probe._calls_left = self._calls_left = self._calls_left // 2
+        if (body := loop.field("body")) and not context.in_polling_loop:
+            probe._visit(body, _Context(depth=context.depth))
+        swallows = any(each.type == "catch_clause" for each in inner) and probe.unit.assertions
+        deadline = next(filter(None, map(_deadline, comparisons)), None)
+        if deadline:
+            self.unit.waits.append(Wait("a polling loop", "", deadline))
+        elif swallows:
+            self.unit.retries = Amount(loop.at("a loop that swallows the assertion"), ((passes.most or 2) - 1,))
+        elif probe.unit.pauses and passes.values:
+            total = passes.most * sum(pause.most for pause in probe.unit.pauses)
+            self.unit.waits.append(Wait("a polling loop", "", Amount(loop.at(), (total,))))
+        return replace(context, in_polling_loop=True)
+
+
+def _is_declared(function: Node) -> bool:
+    """A function with a name runs where it is called, not where it is written."""
+    return function.type == "function_declaration" or (function.parent or function).type == "variable_declarator"
+
+
+def _is_awaited(call: Expression) -> bool:
+    return (call.node.parent or call.node).type in {"await_expression", "return_statement", "arrow_function"}
+
+
+def _is_comparison(node: Node) -> bool:
+    return node.type == "binary_expression" and source(node.child_by_field_name("operator")) in {"<", "<=", ">", ">="}
+
+
+def _at(call: Expression, length: Expression) -> Amount:
+    amount = length.amount()
+    return Amount(call.at(amount.written.text), amount.values)
+
+
+def _pause_length(call: Expression, names: list[str]) -> Amount | None:
+    """Recognise a library's pause, or a helper that could not be followed, by its name."""
+    given, name = call.arguments, names[-1]
+    if names == ["Atomics", "wait"] and len(given) == 4:
+        return _at(call, given[3])
+    if name in {"exec", "execSync"} and given and given[0].node.type == "string":
+        ms = pause_ms("".join(map(source, children(given[0].node))))
+        return None if ms is None else Amount(call.at(), (ms,))
+    if len(given) != 1 or not _PAUSE.fullmatch(name) or (name == "timeout" and len(names) > 1):
+        return None
+    length = _at(call, given[0])
+    is_sure = name.startswith(("sleep", "waitForTimeout"))
+    is_waited = _is_awaited(call) or (call.node.parent or call.node).type == "array" or len(names) == 1
+    return length if is_sure or (length.values and (is_waited or names[0] in {"cy", "browser"})) else None
+
+
+def _deadline(comparison: Expression) -> Amount | None:
+    """Read `Date.now() - start < 500`, or `Date.now() < deadline` where `deadline = Date.now() + 500`."""
+    sides = [side for side in (comparison.field("left"), comparison.field("right")) if side]
+    if not _CLOCK.search(source(comparison.node)):
+        return None
+    for side in sides:
+        total = side.resolved()
+        terms = [total]
+        if source(total.node.child_by_field_name("operator")) == "+":
+            terms += map(total.part, children(total.node))
+        for term in terms:
+            if term.amount().values:
+                return _at(comparison, term)
+    return Amount(comparison.at(spelling(comparison.node)), ())

@@ -1,0 +1,34 @@
+"""Tells by its path what a JavaScript file is, without loading any parser."""
+
+import re
+from typing import Literal
+
+Kind = Literal["test", "support", "config"]
+
+SUFFIXES = (".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
+_CONFIG = re.compile(
+    r"(?:jest|vitest|vite|playwright|cypress)(?:[.-][\w-]+)*\.(?:config|workspace|preset)(?:\.[\w-]+)*\.(?:\w?[jt]s|json)"
+    r"|jest-[\w-]+\.json|package\.json|\.mocharc\.(?:c?js|jsonc?)"
+)
+_TEST = re.compile(r"(?:[._-](?:test|spec|e2e|cy)|^test(?:[._-].*)?)\.\w+$")
+_SUPPORT = re.compile(r"(?:jest|vitest)[.-]setup|setup-?tests?|tests?[-_]?(?:utils?|helpers?|setup)")
+_TEST_FOLDERS = frozenset("test tests __tests__ __mocks__ spec specs e2e testing cypress playwright test-utils".split())
+
+
+def kind_of(path: str) -> Kind | None:
+    *folders, name = path.lower().split("/")
+    if "node_modules" in folders or name.endswith((".min.js", ".d.ts")):
+        return None
+    if _CONFIG.fullmatch(name):
+        return "config"
+    if not name.endswith(SUFFIXES):
+        return None
+    if _SUPPORT.search(name) and not re.search(r"\.(?:test|spec)\.", name):
+        return "support"
+    if _TEST.search(name):
+        return "test"
+    return None if _TEST_FOLDERS.isdisjoint(folders) else "support"
+
+
+def is_product_code(path: str) -> bool:
+    return kind_of(path) is None and path.endswith((*SUFFIXES, ".vue", ".svelte", ".py"))

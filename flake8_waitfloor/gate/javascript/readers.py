@@ -1,0 +1,128 @@
+"""Reads the JavaScript files of a patch, or of one file's hunks, and compares their two sides."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.gate.budgets.compare import compare_runs
+from flake8_waitfloor.gate.budgets.runs import Run, Text
+from flake8_waitfloor.gate.budgets.selection import files_below
+from flake8_waitfloor.gate.budgets.unread import unread_hunks, unreadable
+from flake8_waitfloor.gate.javascript import syntax
+from flake8_waitfloor.gate.javascript.compare import Revision, compare_units
+from flake8_waitfloor.gate.javascript.configs import config_runs, suite_budgets
+from flake8_waitfloor.gate.javascript.hunks import completed
+from flake8_waitfloor.gate.javascript.kinds import is_product_code, kind_of
+from flake8_waitfloor.gate.javascript.scopes import Expression, Modules
+from flake8_waitfloor.gate.javascript.suites import read_units
+from flake8_waitfloor.gate.javascript.units import Unit
+from flake8_waitfloor.gate.verdicts import GateFinding
+from flake8_waitfloor.source.files import UnreadableSource
+from flake8_waitfloor.source.trees import Tree
+
+_MAX_IMPORTERS = 200
+
+
+@dataclass
+class _Side:
+    units: list[Unit] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    budgets: dict[str, dict[str, float]] = field(default_factory=dict)
+
+    def extend(self, other: "_Side") -> None:
+        self.units += other.units
+        self.runs += other.runs
+        self.budgets |= other.budgets
+
+
+def _read(module: Expression, is_fragment: bool = False) -> _Side:
+    path = module.scope.path
+    if kind_of(path) == "config":
+        return _Side(runs=config_runs(module, is_fragment))
+    return _Side(read_units(module), budgets={path: suite_budgets(module.scope.modules, module)})
+
+
+def _compare(
+    old: _Side, new: _Side, paths: Mapping[str, str | None], trees: tuple[Tree, Tree] | None
+) -> list[GateFinding]:
+    product_changed = trees is None or any(map(is_product_code, paths))
+    findings = compare_units(Revision(old.units, old.budgets), Revision(new.units, new.budgets), paths, product_changed)
+    return findings + compare_runs(old.runs, new.runs, trees, paths)
+
+
+def judge_files(before: Tree, after: Tree, changed: Mapping[str, str | None]) -> list[GateFinding]:
+    old_modules, new_modules = Modules(before), Modules(after)
+    ours = {path: old_path for path, old_path in changed.items() if kind_of(path)}
+    old, new, findings = _Side(), _Side(), []
+    for path, old_path in (_importers(old_modules, new_modules, ours) | ours).items():
+        try:
+            module = new_modules.load(path)
+            old_module = old_modules.load(old_path) if old_path else None
+            error = syntax.first_error(module.node)
+            # The grammars reject a little valid code, so only an error that the base did not have counts.
+            if error and not (old_module and old_module.node.has_error):
+                raise UnreadableSource(path, error.start_point[0] + 1, "does not parse")
+            was, now = _read(old_module) if old_module else _Side(), _read(module)
+        except (WaitfloorError, RecursionError) as problem:
+            if not path.endswith("package.json"):  # the budgets report that one
+                findings.append(unreadable(path, problem))
+            continue
+        old.extend(was)
+        new.extend(now if after.read(path) is not None else _Side())
+    return findings + _compare(old, new, changed, (before, after))
+
+
+def _importers(old: Modules, new: Modules, changed: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Find the unchanged tests near a support file that name one of the constants it changes."""
+    found: dict[str, str | None] = {}
+    for path, old_path in changed.items():
+        if kind_of(path) != "support" or not old_path or new.tree is None:
+            continue
+        try:
+            names = list(_changed_constants(old.load(old_path), new.load(path)))
+            nearby = files_below(new.tree, posixpath.dirname(posixpath.dirname(path))) if names else ()
+            for test in (each for each in nearby if kind_of(each) in {"test", "config"}):
+                content = new.tree.read(test) or b""
+                if len(found) < _MAX_IMPORTERS and any(name.encode() in content for name in names):
+                    found[test] = test
+        except WaitfloorError:  # reported when the file itself is read
+            continue
+    return found
+
+
+def _changed_constants(old: Expression, new: Expression) -> Iterator[str]:
+    for name, now in new.scope.names.items():
+        was = old.scope.names.get(name)
+        if isinstance(was, Expression) and isinstance(now, Expression) and now.node.type not in syntax.FUNCTIONS:
+            numbers = [re.findall(r"\d+", syntax.spelling(each.node)) for each in (was, now)]
+            if numbers[0] != numbers[1] or was.amount().values != now.amount().values:
+                yield name
+
+
+def judge_hunks(path: str, old_text: str, new_text: str) -> list[GateFinding]:
+    is_config = kind_of(path) == "config"
+    try:
+        old, new = (
+            _read(Modules(None).parse(completed(Text(path, 1, text), is_config)), is_fragment=True)
+            for text in (old_text, new_text)
+        )
+    except RecursionError as error:
+        return [unreadable(path, error)]
+    findings = _compare(old, new, {path: path}, None)
+    if findings or path.endswith("package.json"):
+        return findings
+    return unread_hunks(
+        path, old_text, new_text, {*_lines_read(old.units, old.runs), *_lines_read(new.units, new.runs)}
+    )
+
+
+def _lines_read(units: Sequence[Unit], runs: Sequence[Run]) -> Iterator[int]:
+    for unit in units:
+        amounts = (unit.timeout, unit.retries, *unit.pauses, *(wait.ceiling for wait in unit.waits))
+        yield from (amount.written.line for amount in amounts if amount)
+        yield from (skip.written.line for skip in unit.skips)
+        yield unit.title.line if unit.parent else 0
+    for run in runs:
+        yield from (amount.written.line for amount in (*run.budgets.values(), *run.retries.values()))
