@@ -1,0 +1,196 @@
+"""Calling anything: functions, methods, classes, natives and unknown values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from flake8_waitfloor.source.comments import Declaration
+from flake8_waitfloor.timeline import attributes, delays, escape, generators, limits
+from flake8_waitfloor.timeline.builtin_types import OBJECT, TYPE, class_of
+from flake8_waitfloor.timeline.code import Frame, Origin
+from flake8_waitfloor.timeline.values import (
+    MISSING,
+    Class,
+    Function,
+    Instance,
+    Method,
+    Names,
+    Native,
+    Undecidable,
+    Unknown,
+    Value,
+)
+
+if TYPE_CHECKING:
+    from flake8_waitfloor.timeline.machine import Machine
+
+SPREAD = "**"  # the keyword under which an unknown `*args` or `**kwargs` travels
+
+
+def call(machine: Machine, callee: Value, args: Sequence[Value], kwargs: Names) -> Value:
+    kind = type(callee)
+    if kind is Method:
+        args = (callee.receiver, *args)
+        callee = callee.function
+        kind = type(callee)
+    if kind is Function:
+        return _call_function(machine, callee, args, kwargs)
+    if kind is Native:
+        return _call_native(machine, callee, args, kwargs)
+    if kind is Unknown:
+        return _call_unknown(machine, callee, args, kwargs)
+    if kind is Method:
+        return call(machine, callee, args, kwargs)
+    if kind is Class and callee.meta is None:
+        return instantiate(machine, callee, *args, **kwargs) if kwargs or callee is not TYPE else _type(machine, args)
+    result = call_special(machine, callee, "__call__", *args, **kwargs)
+    if result is MISSING:
+        machine.throw("TypeError", f"{class_of(callee).name!r} object is not callable")
+    return result
+
+
+def _type(machine: Machine, args: Sequence[Value]) -> Value:
+    if len(args) != 1:
+        return instantiate(machine, TYPE, *args)
+    return args[0].data() if type(args[0]) is Unknown else class_of(args[0])
+
+
+def call_special(machine: Machine, receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
+    """Call a method that Python looks up on the type, or return MISSING if there is none."""
+    cls = class_of(receiver)
+    method = cls.lookup(name)
+    if type(method) is Function:
+        return _call_function(machine, method, (receiver, *args), kwargs)
+    if method is not MISSING:
+        return call(machine, attributes.bind(machine, method, receiver, cls), args, kwargs)
+    if cls.unknown_base is not None and name in _OFTEN_INHERITED:
+        return call(machine, attributes.of_unknown(cls.unknown_base, name).derived(receiver), args, kwargs)
+    return MISSING
+
+
+_OFTEN_INHERITED = frozenset({
+    "__call__", "__enter__", "__exit__", "__aenter__", "__aexit__", "__iter__", "__aiter__", "__await__",
+    "__getitem__", "__setitem__", "__delitem__", "__contains__",
+})  # fmt: skip
+
+
+def _call_native(machine: Machine, native: Native, args: Sequence[Value], kwargs: Names) -> Value:
+    if kwargs and SPREAD in kwargs and native.name not in ("__new__", "__init__", "__call__", "__init_subclass__"):
+        return escape.call_unseen(machine, kwargs[SPREAD].derived(*args), (), {})
+    try:
+        return run_native(machine, native.run, args, kwargs)
+    except Undecidable as undecidable:
+        return undecidable.unknown.derived(*args, *kwargs.values())
+
+
+def run_native(machine: Machine, run: Callable[..., Value], args: Sequence[Value], kwargs: Names) -> Value:
+    try:
+        return run(machine, *args, **kwargs)
+    except TypeError as error:
+        # With no deeper frame, the arguments did not fit. Anything else is a fault of the interpreter.
+        if error.__traceback__ is None or error.__traceback__.tb_next is not None:
+            raise
+        machine.throw("TypeError", "wrong arguments for a builtin")
+
+
+def _call_unknown(machine: Machine, callee: Unknown, args: Sequence[Value], kwargs: Names) -> Value:
+    cost = machine.project.settings.costs.get(callee.dotted_name)
+    if cost is None:
+        return escape.call_unseen(machine, callee, args, kwargs)
+    escape.escape(machine, [callee, *args, *kwargs.values()], callee)
+    delays.pay(machine, Declaration(0, cost, callee.name), machine.where())
+    return machine.unknown(f"the result of {callee.name}")
+
+
+def _call_function(machine: Machine, function: Function, args: Sequence[Value], kwargs: Names) -> Value:
+    code = function.code
+    parameters = code.parameters
+    if len(args) == parameters.plain_count and not kwargs:
+        names = dict(zip(parameters.positional, args, strict=False))
+    else:
+        names = _bind_arguments(machine, function, args, kwargs)
+    caller = machine.frame
+    frame = Frame(machine, code, function.module, function.outer, names, caller)
+    frame.function = function
+    if caller.driver and code.origin is Origin.PRODUCT:
+        machine.observer.called(args, kwargs)
+    elif code.node is machine.subject:
+        frame.driver = True
+    if code.kind != "function":
+        return generators.Generator(frame)
+    machine.frame = frame
+    try:
+        return run_body(frame)
+    finally:
+        machine.frame = caller
+
+
+def run_body(frame: Frame) -> Value:
+    machine, function = frame.machine, frame.function
+    assert function is not None
+    if frame.depth > limits.MAX_DEPTH:
+        machine.lose(f"over the limit of {limits.MAX_DEPTH} nested calls")
+    if function.role is not None and frame.span is not None:
+        machine.observer.entered(frame, function.role)
+    if function.cost is not None:
+        delays.pay(machine, function.cost, machine.where())
+    frame.code.body(frame)
+    return frame.result
+
+
+def _bind_arguments(machine: Machine, function: Function, args: Sequence[Value], kwargs: Names) -> Names:
+    parameters, name = function.code.parameters, function.code.name
+    positional = parameters.positional
+    names = dict(zip(positional, args, strict=False))
+    if parameters.rest:
+        names[parameters.rest] = tuple(args[len(positional) :])
+    elif len(args) > len(positional):
+        machine.throw("TypeError", f"{name}() is given too many arguments")
+    extra = {}
+    for key, value in kwargs.items():
+        if key not in parameters.by_keyword:
+            extra[key] = value
+        elif key in names:
+            machine.throw("TypeError", f"{name}() is given {key!r} twice")
+        else:
+            names[key] = value
+    spread = extra.pop(SPREAD, None)
+    if spread is not None:
+        return _fill_from_spread(function, names, extra, spread)
+    if parameters.rest_keywords:
+        names[parameters.rest_keywords] = extra
+    elif extra:
+        machine.throw("TypeError", f"{name}() has no parameter {next(iter(extra))!r}")
+    if len(names) < len(parameters.all):
+        defaults = dict(zip(reversed(positional), reversed(function.defaults), strict=False))
+        names = defaults | function.keyword_defaults | names
+        if len(names) < len(parameters.all):
+            machine.throw("TypeError", f"{name}() is missing an argument")
+    return names
+
+
+def _fill_from_spread(function: Function, names: Names, extra: Names, spread: Unknown) -> Names:
+    parameters = function.code.parameters
+    if parameters.rest:
+        names[parameters.rest] = spread.derived(names[parameters.rest] or None)
+    return {name: spread.derived(extra or None) for name in parameters.all} | names
+
+
+def instantiate(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) -> Value:
+    new = cls.lookup("__new__")
+    if new is OBJECT.attrs["__new__"]:
+        instance: Value = Instance(cls)
+    else:
+        instance = call(machine, attributes.bind(machine, new, MISSING, cls), (cls, *args), kwargs)
+        if type(instance) not in (Instance, Class) or cls not in class_of(instance).mro:
+            return instance
+        cls = class_of(instance)
+    init = cls.lookup("__init__")
+    if type(init) is Native and cls.unknown_base is not None:
+        call(machine, attributes.of_unknown(cls.unknown_base, "__init__"), (instance, *args), kwargs)
+    elif init is not OBJECT.attrs["__init__"]:
+        call(machine, attributes.bind(machine, init, instance, cls), args, kwargs)
+    elif (args or kwargs) and new is OBJECT.attrs["__new__"]:
+        machine.throw("TypeError", f"{cls.name}() takes no arguments")
+    return instance

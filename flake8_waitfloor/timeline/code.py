@@ -1,0 +1,246 @@
+"""Functions as the evaluator runs them: compiled on first call into nested closures over a frame."""
+
+from __future__ import annotations
+
+import ast
+import enum
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from flake8_waitfloor.source.comments import Declaration, declarations
+from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.timeline.values import Function, Module, Names, Value
+
+if TYPE_CHECKING:
+    from flake8_waitfloor.timeline.generators import Generator
+    from flake8_waitfloor.timeline.interrupts import Thrown
+    from flake8_waitfloor.timeline.machine import Machine
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+
+
+class Origin(enum.Enum):
+    PRODUCT = enum.auto()
+    TEST = enum.auto()
+    MODEL = enum.auto()
+
+
+class Flow(enum.Enum):
+    """How a statement ends, when it does not simply go on to the next."""
+
+    BREAK = enum.auto()
+    CONTINUE = enum.auto()
+    RETURN = enum.auto()
+
+
+class Frame:
+    """One activation of a function, class body or module.
+
+    A `driver` is the test itself, or test code and models that it calls without passing through the product.
+    `span` belongs to the observer, and is handed down to every callee.
+    """
+
+    __slots__ = (
+        "caller", "code", "depth", "driver", "function", "generator", "guard", "handling",
+        "machine", "module", "node", "outer", "poll", "result", "span", "vars",
+    )  # fmt: skip
+
+    def __init__(
+        self, machine: Machine, code: Code, module: Module, outer: tuple[Names, ...], names: Names, caller: Frame | None
+    ) -> None:
+        self.machine = machine
+        self.code = code
+        self.module = module
+        self.outer = outer
+        self.vars = names
+        self.caller = caller
+        self.depth: int = caller.depth + 1 if caller else 0
+        self.driver: bool = caller is not None and caller.driver and code.origin is not Origin.PRODUCT
+        self.span: Any = caller.span if caller else None
+        self.node: Any = code.node  # the statement or call being run
+        self.result: Value = None
+        self.function: Function | None = None
+        self.generator: Generator | None = None
+        self.guard: ast.Try | ast.TryStar | None = None  # the `try` around the running statement
+        self.handling: Thrown | None = None
+        self.poll: Any = None  # the observer's record of a loop in this frame
+
+    def stack(self) -> Iterator[Frame]:
+        frame: Frame | None = self
+        while frame is not None:
+            yield frame
+            frame = frame.caller
+
+
+Evaluate = Callable[[Frame], Value]
+Execute = Callable[[Frame], Flow | None]
+Assign = Callable[[Frame, Value], None]
+
+
+def own_nodes(body: list[ast.stmt] | list[ast.expr]) -> Iterator[ast.AST]:
+    """Walk code without entering the functions and classes that it defines."""
+    pending: list[ast.AST] = list(body)
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, _SCOPES):
+            pending.extend(ast.iter_child_nodes(node))
+
+
+def bound_names(body: list[ast.stmt] | list[ast.expr]) -> set[str]:
+    """List the names that code binds in its own scope."""
+    names: set[str | None] = set()
+    private: set[ast.AST] = set()
+    for node in own_nodes(body):
+        if type(node) is ast.Name:
+            if type(node.ctx) is not ast.Load and node not in private:
+                names.add(node.id)
+        elif type(node) is ast.comprehension:
+            private.update(ast.walk(node.target))
+        elif type(node) is ast.alias:
+            names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, _NAMED):
+            names.add(node.name)
+        elif type(node) is ast.MatchMapping:
+            names.add(node.rest)
+    return {name for name in names if name}
+
+
+_NAMED = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler, ast.MatchAs, ast.MatchStar)
+
+
+class Code:
+    """A function, class body or module. It holds no state of any run, so every machine shares it."""
+
+    def __init__(self, node: Any, source: SourceFile, origin: Origin, around: Scope | None = None) -> None:
+        self.node = node
+        self.source = source
+        self.origin = origin
+        self.around = around
+        self.name: str = getattr(node, "name", "<lambda>")
+        self.is_function = isinstance(node, FunctionNode)
+        self.cost = self._declared_cost() if self.is_function else None
+
+    def _declared_cost(self) -> Declaration | None:
+        declared = declarations(self.source)
+        if not declared or isinstance(self.node, ast.Lambda):
+            return None
+        first, header_end = self.node.lineno, self.node.body[0].lineno - 1
+        lines = (line for line in range(first, max(first, header_end) + 1) if line in declared)
+        return next((declared[line] for line in lines if declared[line].ms), None)
+
+    @functools.cached_property
+    def qualname(self) -> str:
+        parent = self.around.code if self.around else None
+        if parent is None or parent.around is None:
+            return self.name
+        return f"{parent.qualname}{'.<locals>' if parent.is_function else ''}.{self.name}"
+
+    @functools.cached_property
+    def statements(self) -> list[ast.stmt]:
+        if isinstance(self.node, ast.Lambda):
+            return [ast.copy_location(ast.Return(self.node.body), self.node.body)]
+        return list(self.node.body)
+
+    @functools.cached_property
+    def _unusual(self) -> list[ast.AST]:
+        kinds = (ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal)
+        lines = self.source.lines[getattr(self.node, "lineno", 1) - 1 : getattr(self.node, "end_lineno", None)]
+        text = "".join(lines)
+        if "yield" not in text and "global" not in text and "nonlocal" not in text:
+            return []
+        return [node for node in own_nodes(self.statements) if isinstance(node, kinds)]
+
+    @functools.cached_property
+    def kind(self) -> str:
+        yields = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in self._unusual)
+        if isinstance(self.node, ast.AsyncFunctionDef):
+            return "async generator" if yields else "coroutine"
+        return "generator" if yields else "function"
+
+    @functools.cached_property
+    def global_names(self) -> frozenset[str]:
+        return frozenset(name for node in self._unusual if isinstance(node, ast.Global) for name in node.names)
+
+    @functools.cached_property
+    def local_names(self) -> frozenset[str]:
+        shared = {name for node in self._unusual if isinstance(node, ast.Nonlocal) for name in node.names}
+        parameters = self.parameters.all if self.is_function else ()
+        return frozenset(bound_names(self.statements) - shared - self.global_names).union(parameters)
+
+    @functools.cached_property
+    def parameters(self) -> Parameters:
+        return Parameters(self.node.args)
+
+    @functools.cached_property
+    def body(self) -> Execute:
+        from flake8_waitfloor.timeline.statements import compile_body  # statements define functions in turn
+
+        return compile_body(self)
+
+    def is_inside(self, node: ast.AST) -> bool:
+        code: Code | None = self
+        while code is not None and code.node is not node:
+            code = code.around.code if code.around else None
+        return code is not None
+
+
+class Parameters:
+    def __init__(self, arguments: ast.arguments) -> None:
+        self.positional = tuple(argument.arg for argument in arguments.posonlyargs + arguments.args)
+        self.keyword_only = tuple(argument.arg for argument in arguments.kwonlyargs)
+        self.by_keyword = frozenset(self.positional[len(arguments.posonlyargs) :] + self.keyword_only)
+        self.rest = arguments.vararg.arg if arguments.vararg else None
+        self.rest_keywords = arguments.kwarg.arg if arguments.kwarg else None
+        self.all = (*self.positional, *self.keyword_only, *filter(None, (self.rest, self.rest_keywords)))
+        # With exactly this many positional arguments, binding is one zip.
+        self.plain_count = len(self.positional) if self.all == self.positional else -1
+
+
+OWN, GLOBAL = -1, -2
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where code is being compiled. A comprehension shares its function's frame, under `renamed` variables."""
+
+    code: Code
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    def with_private(self, names: set[str], node: ast.expr) -> Scope:
+        return replace(self, renamed=self.renamed | {name: f"{name}@{node.lineno}:{node.col_offset}" for name in names})
+
+    def mangle(self, name: str) -> str:
+        if not name.startswith("__") or name.endswith("__"):
+            return name
+        scope: Scope | None = self
+        while scope is not None and not isinstance(scope.code.node, ast.ClassDef):
+            scope = scope.code.around
+        return name if scope is None else f"_{scope.code.name.lstrip('_')}{name}"
+
+    def resolve(self, name: str) -> tuple[int, str]:
+        """Find a variable: its key, and whether it is the frame's OWN, GLOBAL, or at this index of `outer`."""
+        code = self.code
+        if name in self.renamed:
+            return OWN, self.renamed[name]
+        if code.around is None or name in code.global_names:
+            return GLOBAL, name
+        if name in code.local_names:
+            return OWN, name
+        return self.resolve_outside(name)
+
+    def resolve_outside(self, name: str) -> tuple[int, str]:
+        scope, index = self.code.around, 0
+        while scope is not None and scope.code.around is not None:
+            if not scope.code.is_function:
+                if name == "__class__":
+                    return index, name
+            elif name in scope.renamed or name in scope.code.local_names:
+                return index, scope.renamed.get(name, name)
+            elif name in scope.code.global_names:
+                break
+            scope, index = scope.code.around, index + 1
+        return GLOBAL, scope.renamed.get(name, name) if scope else name

@@ -1,0 +1,215 @@
+"""Truth, equality, order and membership. An answer is a bool, an unknown value, or what a method returns."""
+
+from __future__ import annotations
+
+import ast
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from flake8_waitfloor.timeline import calls, host, iteration, readings, subscripts
+from flake8_waitfloor.timeline.builtin_types import BY_HOST, OBJECT, class_of
+from flake8_waitfloor.timeline.values import (
+    CONTAINERS,
+    MISSING,
+    SCALARS,
+    Class,
+    Instance,
+    Native,
+    Undecidable,
+    Unknown,
+    Value,
+    payload_of,
+)
+
+if TYPE_CHECKING:
+    from flake8_waitfloor.timeline.machine import Machine
+
+RICH: dict[type[ast.cmpop], tuple[Callable[[Value, Value], Value], str, str]] = {
+    ast.Eq: (operator.eq, "__eq__", "__eq__"),
+    ast.NotEq: (operator.ne, "__ne__", "__ne__"),
+    ast.Lt: (operator.lt, "__lt__", "__gt__"),
+    ast.LtE: (operator.le, "__le__", "__ge__"),
+    ast.Gt: (operator.gt, "__gt__", "__lt__"),
+    ast.GtE: (operator.ge, "__ge__", "__le__"),
+}
+
+
+def truth(machine: Machine, value: Value) -> bool | Unknown:
+    kind = type(value)
+    if kind is bool:
+        return value  # type: ignore[no-any-return]
+    if kind in SCALARS:
+        return bool(value)
+    if kind is Unknown:
+        return machine.choices.truths.get(value, value)  # type: ignore[no-any-return]
+    if kind is Instance or kind is Class:
+        answer = calls.call_special(machine, value, "__bool__")
+        if answer is MISSING and kind is Instance:
+            answer = calls.call_special(machine, value, "__len__")
+        return answer is MISSING or truth(machine, answer)
+    try:
+        host.require_certain(machine, value)
+        return bool(value)
+    except Undecidable as undecidable:
+        return undecidable.unknown.data()
+
+
+def negate(machine: Machine, value: Value) -> bool | Unknown:
+    answer = truth(machine, value)
+    return answer.data() if isinstance(answer, Unknown) else not answer
+
+
+def compare(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> Value:
+    try:
+        if op in RICH:
+            return _rich(machine, op, left, right)
+        if op is ast.Is or op is ast.IsNot:
+            return is_identical(machine, left, right) == (op is ast.Is)
+        found = contains(machine, right, left)
+        return found if op is ast.In else negate(machine, found)
+    except Undecidable as undecidable:
+        return undecidable.unknown.data()
+
+
+def is_identical(machine: Machine, left: Value, right: Value) -> bool:
+    if left is right:
+        return True
+    for one, other in ((left, right), (right, left)):
+        if type(one) is Unknown:
+            if one in machine.bounds or (other is None and _is_something(machine, one)) or _is_sentinel(one, other):
+                return False
+            raise Undecidable(one)
+    return type(left) is type(right) and type(left) in (int, str) and left == right
+
+
+def _is_something(machine: Machine, value: Unknown) -> bool:
+    return value.is_something or machine.choices.truths.get(value, False)
+
+
+def _is_sentinel(value: Unknown, other: Value) -> bool:
+    """Unseen code never produces the project's own bare `object()`."""
+    return type(other) is Instance and (other.cls is OBJECT or other.cls.is_model) and not value.holds and not other.attrs
+
+
+def _rich(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> Value:
+    apply, forward, backward = RICH[op]
+    if type(left) in SCALARS and type(right) in SCALARS:
+        return host.perform(machine, apply, left, right)
+    if type(left) is Unknown or type(right) is Unknown:
+        return _against_unknown(machine, op, left, right)
+    if type(left) not in (Instance, Class) and type(right) not in (Instance, Class):
+        return compare_plain(machine, apply, left, right)
+    attempts = [(left, forward, right), (right, backward, left)]
+    if class_of(left) in class_of(right).mro[1:]:
+        attempts.reverse()
+    for receiver, name, other in attempts:
+        answer = calls.call_special(machine, receiver, name, other)
+        if answer is not NotImplemented and answer is not MISSING:
+            return answer
+    for value in (left, right):
+        if class_of(value).unknown_base is not None and left is not right:
+            return class_of(value).unknown_base.data()  # type: ignore[union-attr]
+    if op is ast.Eq or op is ast.NotEq:
+        return (left is right) == (op is ast.Eq)
+    machine.throw("TypeError", f"{class_of(left).name!r} and {class_of(right).name!r} have no order")
+
+
+def compare_plain(machine: Machine, apply: Callable[[Value, Value], Value], left: Value, right: Value) -> Value:
+    host.require_comparable(machine, (left, right))
+    return host.perform(machine, apply, left, right)
+
+
+def _against_unknown(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> Value:
+    apply = RICH[op][0]
+    if left is right:
+        return apply(0, 0)
+    first, second = readings.bounds_of(machine, left), readings.bounds_of(machine, right)
+    if first and second and (first[1] < second[0] or second[1] < first[0]):
+        return apply(first[0], second[0])
+    return (left if type(left) is Unknown else right).data()
+
+
+def contains(machine: Machine, container: Value, item: Value) -> bool | Unknown:
+    if type(container) in (Instance, Class):
+        answer = calls.call_special(machine, container, "__contains__", item)
+        if answer is not MISSING:
+            return truth(machine, answer)
+    host.require_certain(machine, container)
+    kind = type(container)
+    if kind in (dict, set, frozenset):
+        return subscripts.has_key(machine, container, item)
+    if kind in (str, bytes, bytearray) or (kind is range and type(item) is int):
+        host.require_certain(machine, item)
+        return bool(host.perform(machine, operator.contains, container, payload_of(item)))
+    doubt = None
+    for candidate in iteration.iterate(machine, container):
+        machine.spend(1)
+        equal = candidate is item or truth(machine, compare(machine, ast.Eq, candidate, item))
+        if equal is True:
+            return True
+        doubt = equal if isinstance(equal, Unknown) else doubt
+    return False if doubt is None else doubt
+
+
+def hash_instance(machine: Machine, instance: Instance) -> int:
+    method = instance.cls.lookup("__hash__")
+    if type(method) is Native:
+        return instance.serial if instance.payload is MISSING else hash_plain(machine, instance.payload)
+    if method is None:
+        machine.throw("TypeError", f"unhashable type: {instance.cls.name!r}")
+    return operator.index(calls.call_special(machine, instance, "__hash__"))
+
+
+def hash_plain(machine: Machine, value: Value) -> int:
+    if type(value) in CONTAINERS:
+        host.require_comparable(machine, (value,))
+    return int(host.perform(machine, hash, value))
+
+
+def is_instance(machine: Machine, value: Value, expected: Value) -> bool | Unknown:
+    return _is_a(machine, value, expected, "__instancecheck__")
+
+
+def is_subclass(machine: Machine, cls: Value, expected: Value) -> bool | Unknown:
+    return _is_a(machine, cls, expected, "__subclasscheck__")
+
+
+def _is_a(machine: Machine, value: Value, expected: Value, hook: str) -> bool | Unknown:
+    if type(expected) is Instance and "__args__" in expected.attrs and expected.cls.machine is None:
+        expected = expected.attrs["__args__"]
+    if type(expected) is tuple:
+        answers = [_is_a(machine, value, option, hook) for option in expected]
+        return any(answer is True for answer in answers) or next((a for a in answers if a is not False), False)
+    if type(value) is Unknown:
+        return _unknown_is_a(machine, value, expected)
+    cls = class_of(value) if hook == "__instancecheck__" else value
+    if type(expected) is Unknown:
+        # Only a class with a base that has no source can descend from a class that has none.
+        return expected.data() if type(cls) is not Class or cls.unknown_base is not None or cls.is_model else False
+    if expected is None or (type(cls) is Class and cls is expected):
+        return expected is not None or value is None
+    if type(expected) is Class and expected.meta is None:
+        return descends(machine, cls, expected)
+    answer = calls.call_special(machine, expected, hook, value)
+    if answer is MISSING:
+        machine.throw("TypeError", "isinstance() and issubclass() need a class")
+    return truth(machine, answer)
+
+
+def _unknown_is_a(machine: Machine, value: Unknown, expected: Value) -> bool | Unknown:
+    if value in machine.bounds and type(expected) is Class and expected.meta is None:
+        return expected in BY_HOST[float].mro
+    # What an inert library returns is never one of the project's own objects.
+    is_ours = type(expected) is Class and expected.machine is not None and not expected.is_model
+    return False if is_ours and value.inert and expected.meta is None and expected.host is None else value.data()
+
+
+def descends(machine: Machine, cls: Value, ancestor: Class) -> bool | Unknown:
+    if type(cls) is Unknown:
+        return cls.data()
+    if type(cls) is not Class:
+        machine.throw("TypeError", "issubclass() needs a class")
+    if ancestor in cls.mro:
+        return True
+    return cls.unknown_base.data() if cls.unknown_base is not None and (ancestor.is_model or not ancestor.machine) else False

@@ -1,0 +1,29 @@
+"""The ways in which evaluation leaves its straight path."""
+
+from flake8_waitfloor.timeline.values import Place, Unknown, Value
+
+
+class Thrown(Exception):
+    """An exception of the analysed program."""
+
+    def __init__(self, value: Value, place: Place) -> None:
+        self.value = value
+        self.place = place
+
+
+class Lost(Exception):
+    """The running thread, callback or module statement cannot be followed any further."""
+
+    def __init__(self, doubt: Unknown) -> None:
+        self.doubt = doubt
+
+
+class Stop(Exception):
+    """The whole run ends here: it has answered its question or, with a doubt, it never will."""
+
+    def __init__(self, doubt: Unknown | None = None) -> None:
+        self.doubt = doubt
+
+
+class Irreversible(Exception):
+    """One side of an unknown branch is about to do something that cannot be undone."""

@@ -1,0 +1,189 @@
+"""One interpreter: the modules that it has imported, and the state of the run in progress."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import sys
+from collections.abc import Iterator, Mapping
+from typing import NoReturn, Protocol
+
+from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.source.project import Project
+from flake8_waitfloor.timeline import attributes, builtins, calls, comparisons, effects, limits
+from flake8_waitfloor.timeline.branches import ChoiceKey, Choices
+from flake8_waitfloor.timeline.builtin_types import new_exception
+from flake8_waitfloor.timeline.causes import Cause
+from flake8_waitfloor.timeline.code import Code, Frame, Origin
+from flake8_waitfloor.timeline.interrupts import Irreversible, Lost, Stop, Thrown
+from flake8_waitfloor.timeline.journal import Journal
+from flake8_waitfloor.timeline.observer import Observer
+from flake8_waitfloor.timeline.scheduler import Order, Scheduler
+from flake8_waitfloor.timeline.values import Instance, Module, Place, Unknown, Value, next_serial
+
+# The interpreter's own gaps show up as these, so they prove nothing until the program catches them by name.
+_SUSPECT_ERRORS = frozenset({"AttributeError", "TypeError", "NameError", "UnboundLocalError"})
+
+
+class Library(Protocol):
+    """Everything outside the project."""
+
+    def overrides(self, name: str) -> bool:
+        """Tell whether this top-level name is never the project's."""
+
+    def load(self, machine: Machine, name: str) -> Value:
+        """Return a module, or an unknown value for it."""
+
+
+class Machine:
+    def __init__(self, project: Project, roots: list[str], library: Library) -> None:
+        self.project = project
+        self.roots = roots
+        self.library = library
+        self.journal = Journal()
+        self.modules: dict[str, Value] = {}
+        self.builtins = builtins.new_module()
+        # Any other name among an instance's own attributes needs no lookup in its class.
+        self.descriptor_names = {"__dict__", "__class__"}
+        self.bounds: dict[Unknown, tuple[float, float]] = {}
+
+        # What unseen code may change at any time, by id. Each entry keeps its object alive.
+        self.escaped: dict[int, tuple[Value, Unknown]] = {}
+        self.volatile: dict[tuple[int, str], tuple[Value, Unknown]] = {}
+        self.facts: dict[object, Value] = {}  # what the primitives remember, such as fake clocks
+
+        nothing = SourceFile("", "", ast.Module([], []))
+        self.root = self.frame = Frame(self, Code(nothing.tree, nothing, Origin.MODEL), self.builtins, (), {}, None)
+        self.steps = 0
+        self._abandoned: list[Frame] = []
+        self._reset(Observer(), {}, Order.NATURAL, limits.MAX_IMPORT_STEPS)
+
+    def _reset(self, observer: Observer, decisions: Mapping[ChoiceKey, bool], order: Order, steps: int) -> None:
+        self.frame = self.root
+        self.observer = observer
+        self.choices = Choices(self, decisions)
+        self.scheduler = Scheduler(self, order)
+        self.first_serial = next_serial()
+        self.subject: ast.AST | None = None  # the `def` of the running test or fixture
+        self.importing = 0
+        self.speculating = 0
+        self.must_yield = False
+        self.doubts: list[Unknown] = []  # everything unseen that was called or assumed
+        self.suspects: dict[int, tuple[Instance, Unknown]] = {}
+        self.last_crossing: Cause | None = None
+        self.run_limit = self.step_limit = self.steps + steps
+
+    @contextlib.contextmanager
+    def new_run(self, observer: Observer, decisions: Mapping[ChoiceKey, bool], order: Order) -> Iterator[None]:
+        """Start from the state after import, and go back to it afterwards."""
+        self.journal.begin()
+        self._reset(observer, decisions, order, limits.MAX_RUN_STEPS)
+        try:
+            yield
+        finally:
+            self.observer = Observer()
+            self.scheduler.close()
+            self.journal.roll_back_all()
+
+    # Budgets
+
+    def rest(self) -> None:
+        """The running code has blocked or is a fresh callback, so it is not spinning."""
+        if not self.importing:
+            self.step_limit = min(self.run_limit, self.steps + limits.MAX_BUSY_STEPS)
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.step_limit:
+            self.over_budget()
+
+    def over_budget(self) -> NoReturn:
+        if self.speculating:
+            raise Irreversible
+        if self.importing:
+            self.lose(f"over the limit of {limits.MAX_MODULE_STATEMENT_STEPS} steps for one statement of a module")
+        if self.steps > self.run_limit:
+            raise Stop(self.unknown(f"over the limit of {limits.MAX_RUN_STEPS} steps for one run"))
+        self.rest()
+        self.lose(f"over the limit of {limits.MAX_BUSY_STEPS} steps without blocking")
+
+    def commit(self) -> None:
+        """Call this before doing anything that the journal cannot undo."""
+        if self.speculating:
+            raise Irreversible
+
+    def lose(self, why: str | Unknown) -> NoReturn:
+        """Give up on the running thread or callback. If it is the test's own, the run is over."""
+        self.commit()
+        doubt = self.unknown(why) if isinstance(why, str) else why
+        if self.in_foreground and not self.importing:
+            raise Stop(doubt)
+        if not self.importing:
+            self._abandoned = list(self.frame.stack())
+        raise Lost(doubt)
+
+    def abandon(self, doubt: Unknown) -> None:
+        """Whatever the code that was just lost might still have done may now happen at any time."""
+        self.doubts.append(doubt)
+        self.rest()
+        effects.escape_frames(self, self._abandoned, doubt)
+
+    @property
+    def in_foreground(self) -> bool:
+        return self.frame.span is not None and self.frame.span.is_open
+
+    # Places and unknown values
+
+    def where(self) -> Place:
+        """Return the line of the project that is running, or that started the running thread."""
+        frame: Frame | None = self.frame
+        while frame is not None and frame.code.origin is Origin.MODEL:
+            frame = frame.caller
+        if frame is None:
+            return self.scheduler.running.born_at
+        return Place(frame.code.source.path, getattr(frame.node, "lineno", 1), frame.node)
+
+    def unknown(self, reason: str, name: str = "", inert: bool = False, holds: tuple[Value, ...] = ()) -> Unknown:
+        return Unknown(reason, self.where(), name, inert, holds)
+
+    def throw(self, name: str, *args: Value) -> NoReturn:
+        exception = new_exception(name, *args)
+        if name in _SUSPECT_ERRORS and not self.speculating:
+            self.suspects[id(exception)] = exception, self.unknown(f"an unexpected {name} ({args[0]})")
+        raise Thrown(exception, self.where())
+
+    def note_crossing(self, cause: Cause) -> None:
+        if cause.time > self.scheduler.now:
+            if self.last_crossing is None or not self.scheduler.now < self.last_crossing.time <= cause.time:
+                self.last_crossing = cause
+            self.observer.crossing(cause)
+
+    # For the layers above, and for host containers
+
+    def call(self, callee: Value, *args: Value, **kwargs: Value) -> Value:
+        return calls.call(self, callee, args, kwargs)
+
+    def call_method(self, receiver: Value, name: str, /, *args: Value, **kwargs: Value) -> Value:
+        return calls.call(self, attributes.get(self, receiver, name), args, kwargs)
+
+    def holds(self, op: type[ast.cmpop], left: Value, right: Value) -> bool:
+        return bool(comparisons.truth(self, comparisons.compare(self, op, left, right)))
+
+    def hash(self, instance: Instance) -> int:
+        return comparisons.hash_instance(self, instance)
+
+    def module(self, name: str) -> Module:
+        """Return one of the library's own modules."""
+        module = self.modules.get(name) or self.library.load(self, name)
+        assert isinstance(module, Module), name
+        return module
+
+
+@contextlib.contextmanager
+def deep_recursion() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, limits.HOST_RECURSION))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
