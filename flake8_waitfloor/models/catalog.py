@@ -39,6 +39,25 @@ def signatures(module: str) -> tuple[Signature, ...]:
     return () if source is None else tuple(_signatures_in(source.tree.body, module, in_class=False))
 
 
+@functools.cache
+def package_signatures(package: str) -> tuple[Signature, ...]:
+    """List the time controls of a top-level package, with those of its `_package_part` models."""
+    parts = (name for name in modelled() if name.partition(".")[0] == package or name.startswith(f"_{package}_"))
+    return tuple(signature for part in parts for signature in signatures(part))
+
+
+@functools.cache
+def signatures_named(name: str) -> tuple[Signature, ...]:
+    """List the time controls, in any model, whose last name is this. Only the models that mention it are parsed."""
+    found = (each for module, text in _texts().items() if f" {name}(".encode() in text for each in signatures(module))
+    return tuple(signature for signature in found if signature.name.endswith(f".{name}"))
+
+
+@functools.cache
+def _texts() -> dict[str, bytes]:
+    return {module: file.read_bytes() for module, file in modelled().items()}
+
+
 def _signatures_in(body: list[ast.stmt], prefix: str, *, in_class: bool) -> Iterator[Signature]:
     for node in body:
         if isinstance(node, ast.ClassDef):

@@ -1,0 +1,203 @@
+"""The time controls of one call to code outside the project."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from flake8_waitfloor.graph import arithmetic, naming
+from flake8_waitfloor.graph.controls import Control, Kind, Place
+from flake8_waitfloor.graph.known_calls import TIMEDELTA
+from flake8_waitfloor.graph.signatures import Library, Role, Signature
+from flake8_waitfloor.graph.values import (
+    UNBOUNDED,
+    UNKNOWN,
+    Arguments,
+    Items,
+    Literal,
+    Outside,
+    Quantity,
+    Table,
+    Value,
+    is_none,
+    number_of,
+)
+from flake8_waitfloor.source.settings import WaitSetting
+
+UNSEEN_DEFAULT = Quantity(0.0, 1.0, f"{UNKNOWN}default")
+_KINDS: dict[Role, Kind] = {"ceiling": "ceiling", "pause": "pause", "timer": "timer", "retries": "retry"}
+# Sleeps that no model covers, by last name: libc and Win32 through ctypes, Qt, and any other library's `sleep`.
+_SLEEPS_MS = {"sleep": 1000.0, "usleep": 1e-3, "msleep": 1.0, "Sleep": 1.0, "SleepEx": 1.0, "qWait": 1.0, "qSleep": 1.0}
+# Methods whose first argument is a timeout on whatever object has them.
+_TIMEOUT_FIRST = frozenset({"wait", "join", "result", "exception", "poll", "settimeout", "setdefaulttimeout", "alarm"})
+_TIMEOUT_AFTER_FLAG = {"get": 1, "acquire": 1, "put": 2}  # `get(True, 5)` waits, but `get("key", 5)` does not
+_FIXTURE_PACKAGES = {"qtbot": "pytestqt", "page": "playwright"}
+_ZERO_IS_NO_LIMIT = ("playwright", "polling2")
+_SHELLS = ("os.system", "os.popen", "subprocess.", "asyncio.create_subprocess_", "asyncio.subprocess.")
+_NOT_WAITED_FOR = ("subprocess.Popen", "os.popen", "asyncio.")
+_LOOP_PACKAGES = ("asyncio", "anyio", "trio", "async_timeout")
+_DATA = ("builtins.", "unittest.mock.", "mock.", "types.", "dataclasses.", "argparse.", "logging.", "pytest.param")
+_DATA_METHODS = frozenset({"format", "append", "debug", "info", "warning", "error", "setattr", "setenv"})
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What the graph is told from the layers above it."""
+
+    library: Library
+    waits: Mapping[str, WaitSetting]
+    shell_pause_ms: Callable[[str], float | None]
+
+
+def duration(value: Value | None, unit_ms: float) -> Quantity | None:
+    """Turn an argument into ms. None is no limit; what cannot be a duration gives None."""
+    if value is not None and is_none(value):
+        return replace(UNBOUNDED, names=value.names)
+    if isinstance(value, Items) and value.items:  # a (connect, read) pair
+        value = arithmetic.either([item.value for item in value.items])
+    if isinstance(value, Outside) and value.arguments and "timeout" in naming.words(value.name.rpartition(".")[2]):
+        parts = (*value.arguments.positional, *value.arguments.keywords.values())  # ClientTimeout(total=5)
+        value = arithmetic.either([part.value for part in parts]) if parts else value
+    number = arithmetic.quantity(value)
+    return number and number.times(1000.0 if TIMEDELTA in number.names else unit_ms)
+
+
+def is_inert(name: str) -> bool:
+    """Tell whether a call only builds, formats or checks data, whatever its arguments are called."""
+    last = name.rpartition(".")[2]
+    return name.startswith(_DATA) or last in _DATA_METHODS or last.startswith("assert") or "mocker." in name
+
+
+def outside_controls(knowledge: Knowledge, callee: Outside, arguments: Arguments, place: Place) -> list[Control]:
+    name = callee.name
+    if is_inert(name):
+        return []
+    shown = name.replace("()", "").lstrip(UNKNOWN + ".").removeprefix("self.")
+    blank = Control("ceiling", (place,), shown, on_loop=name.startswith(_LOOP_PACKAGES))
+    found = list(_stated(knowledge, name, arguments, blank)) or list(_by_name(name, arguments, blank))
+    if not any(control.kind == "ceiling" for control in found):
+        found += _by_keyword(name, arguments, blank)
+    if name.startswith(_SHELLS) and (ms := _shell_pause_ms(knowledge, arguments)):
+        found.append(replace(blank, kind="pause", amount=ms, handed=name.startswith(_NOT_WAITED_FOR)))
+    return [replace(control, kind="pause") for control in found] if _selects_nothing(name, arguments) else found
+
+
+def _stated(knowledge: Knowledge, name: str, arguments: Arguments, blank: Control) -> Iterator[Control]:
+    """Read the parameters that a setting or a model names."""
+    for signature in _signatures(knowledge, name):
+        kind = _KINDS[signature.role]
+        value = arguments.value(signature.position, signature.parameter)
+        if value is None and signature.default is not None:
+            value = Quantity(signature.default)
+        elif value is None and kind != "ceiling":
+            continue
+        amount = duration(value, 1.0 if kind == "retry" else signature.unit_ms) or UNBOUNDED
+        if kind == "ceiling" and _means_no_limit(signature, amount):
+            amount = UNBOUNDED
+        if kind == "ceiling" and value is None and "playwright" in signature.name:
+            amount = UNSEEN_DEFAULT
+        yield replace(blank, kind=kind, amount=amount, configures=name.rpartition(".")[2][:1].isupper())
+
+
+def _means_no_limit(signature: Signature, amount: Quantity) -> bool:
+    if amount.known == 0:
+        return signature.name.lstrip("_").startswith(_ZERO_IS_NO_LIMIT)
+    return amount.known == -1000 and signature.name.endswith("Lock.acquire")
+
+
+def _signatures(knowledge: Knowledge, name: str) -> list[Signature]:
+    parts = name.replace("()", "").lstrip(UNKNOWN).split(".")
+    last = parts[-1]
+    for key, setting in knowledge.waits.items():
+        # A method is reached through an object of unknown class, so its last name has to do.
+        by_last_name = name.startswith(UNKNOWN) or "()" in name or "." not in key
+        if key == ".".join(parts) or (by_last_name and key.rpartition(".")[2] == last):
+            return [Signature(key, "ceiling", setting.parameter, setting.position, setting.unit_ms, None)]
+    unresolved = name.startswith(UNKNOWN) or len(parts) == 1
+    package = _FIXTURE_PACKAGES.get(parts[0], "") if unresolved else _FIXTURE_PACKAGES.get(parts[0], parts[0])
+    stated = knowledge.library.package_signatures("threading" if package == "multiprocessing" else package)
+    named = [signature for signature in stated if signature.name.endswith(f".{last}")]
+    if not named and len(naming.words(last)) > 1 and (naming.is_wait(last) or naming.is_timeout(last)):
+        if last != "wait_for":  # every other such name belongs to one library
+            named = list(knowledge.library.signatures_named(last))
+    exact = [signature for signature in named if signature.name.endswith("." + ".".join(parts[-2:]))]
+    is_method = "()" in name or unresolved
+    alike = exact or [each for each in named if each.name.split(".")[-2][:1].isupper() == is_method] or named
+    if not exact and last in _TIMEOUT_AFTER_FLAG and "Queue" not in name and "Lock" not in name:
+        return []
+    return [signature for signature in alike if signature.name == alike[0].name and signature.parameter]
+
+
+def _by_name(name: str, arguments: Arguments, blank: Control) -> Iterator[Control]:
+    receiver, _, last = name.rpartition(".")
+    last = last.lstrip(UNKNOWN)
+    if last.lstrip("_") in _SLEEPS_MS and not naming.is_fake(receiver):
+        value = arguments.value(0, *arguments.keywords)
+        if (amount := duration(value, _SLEEPS_MS[last.lstrip("_")])) and not is_none(value):
+            yield replace(blank, kind="pause", amount=amount)
+        return
+    position = _timeout_position(name, last, arguments)
+    value = None if position is None else arguments.value(position)
+    if isinstance(value, Quantity) or (is_none(value) and last != "join"):
+        amount = duration(value, naming.unit_ms(last) or 1000.0) or UNBOUNDED
+        yield replace(blank, amount=amount, configures=not naming.is_wait(last) and "timeout" in last.lower())
+
+
+def _timeout_position(name: str, last: str, arguments: Arguments) -> int | None:
+    count = len(arguments.positional)
+    if name == "select.select":
+        return 3
+    if last in _TIMEOUT_AFTER_FLAG:
+        flag = arguments.value(_TIMEOUT_AFTER_FLAG[last] - 1)
+        return _TIMEOUT_AFTER_FLAG[last] if isinstance(flag, Literal) and flag.value is True else None
+    if last in _TIMEOUT_FIRST and count == 1:
+        return 0
+    if naming.is_timeout(last) or last in ("fail_after", "move_on_after"):
+        numbers = [index for index in range(count) if isinstance(arguments.value(index), Quantity)]
+        return numbers[0] if numbers else 0
+    if last in ("wait_for", "wait_until", "waitUntil", "poll_until", "eventually"):
+        return 1
+    if naming.is_wait(last):
+        names = (argument.value.names for argument in arguments.positional)
+        return next((index for index, each in enumerate(names) if any(map(naming.is_timeout, each))), None)
+    return None
+
+
+def _by_keyword(name: str, arguments: Arguments, blank: Control) -> Iterator[Control]:
+    last = name.rpartition(".")[2].lstrip(UNKNOWN)
+    in_ms = name.lstrip(UNKNOWN).startswith(("playwright", "page.", "qtbot.", "hypothesis"))
+    timed = False
+    for keyword, argument in arguments.keywords.items():
+        if naming.is_timeout(keyword) and _could_be_limit(keyword, argument.value):
+            if amount := duration(argument.value, naming.unit_ms(keyword) or (1.0 if in_ms else 1000.0)):
+                timed = True
+                place = replace(blank.site, subject=f"{blank.site.subject} {'' if keyword == 'timeout' else keyword}".strip())
+                yield replace(blank, amount=amount, places=(place,), configures=last[:1].isupper())
+        elif naming.is_attempt_count(keyword) and number_of(argument.value) is not None:
+            yield replace(blank, kind="retry", amount=duration(argument.value, 1.0) or UNBOUNDED, configures=True)
+    if not timed and naming.is_wait(last) and len(naming.words(last)) > (last != "eventually"):
+        if not name.startswith(_LOOP_PACKAGES):
+            yield replace(blank, kind="call", amount=UNSEEN_DEFAULT)
+
+
+def _could_be_limit(keyword: str, value: Value) -> bool:
+    """`wait=` is as often a flag or a backoff strategy as it is a duration."""
+    return isinstance(value, Quantity) or (keyword != "wait" and not isinstance(value, Table))
+
+
+def _shell_pause_ms(knowledge: Knowledge, arguments: Arguments) -> Quantity | None:
+    given = [argument.value for argument in arguments.positional] or [arguments.value(None, "args", "cmd")]
+    if isinstance(given[0], Items):
+        given = [item.value for item in given[0].items]
+    texts = [arithmetic.as_text(part) for part in given if part is not None]
+    if texts[1:2] == ["-c"] and texts[0].endswith("sh"):
+        texts = texts[2:3]
+    command = " ".join(texts)
+    ms = knowledge.shell_pause_ms(command) if "sleep" in command.lower() else None
+    if ms is None:
+        return None
+    return Quantity(0.0, 1.0, UNKNOWN) if math.isnan(ms) or (not ms and "$" in command) else Quantity(ms)
+
+
+def _selects_nothing(name: str, arguments: Arguments) -> bool:
+    sets = (argument.value for argument in arguments.positional[:3])
+    return name == "select.select" and all(isinstance(each, Items) and not each.items for each in sets)

@@ -1,0 +1,221 @@
+"""What a loop makes of the controls inside it: a polling wait, a retry, or a longer pause."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from astroid import nodes
+
+from flake8_waitfloor.graph import arithmetic, scopes
+from flake8_waitfloor.graph.controls import WRAPPED_TEST, Control, Place
+from flake8_waitfloor.graph.folding import Folder
+from flake8_waitfloor.graph.values import UNBOUNDED, Frame, Items, Node, Outside, Quantity, Reading, Value
+
+_ORDERINGS = ("<", "<=", ">", ">=")
+_ASSERTION_CATCHERS = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
+_EXITS = (nodes.Break, nodes.Return)
+
+
+def clock_gap(folder: Folder, comparison: Node, frame: Frame) -> Reading | None:
+    """Fold `left - right` of a comparison with the clock, turned so that the comparison reads `gap < 0`."""
+    op, right = comparison.ops[-1]
+    left = comparison.ops[-2][1] if len(comparison.ops) > 1 else comparison.left
+    if op not in _ORDERINGS:
+        return None
+    sides = folder.fold(left, frame), folder.fold(right, frame)
+    return gap(*sides) if op.startswith("<") else gap(*reversed(sides))
+
+
+def gap(smaller: Value, larger: Value) -> Reading | None:
+    difference = arithmetic.binary("-", smaller, larger)
+    return difference if isinstance(difference, Reading) else None
+
+
+def window_ms(reading: Reading) -> Quantity:
+    """Return how long it takes for a comparison with the clock to change its answer."""
+    offset = replace(reading.offset, names=reading.names)
+    return offset.times(math.copysign(reading.unit_ms, offset.offset or offset.factor))
+
+
+def catches_assertions(handler_type: Node | None) -> bool:
+    kinds = handler_type.elts if isinstance(handler_type, nodes.Tuple) else [handler_type]
+    return any(kind is None or scopes.last_name(kind) in _ASSERTION_CATCHERS for kind in kinds)
+
+
+def carries_on(handler: Node) -> bool:
+    """Tell whether an `except` block can end without leaving the function or its loop."""
+    last = handler.body[-1]
+    fails = isinstance(last, nodes.Expr) and scopes.last_name(last.value) in ("fail", "skip", "skipTest", "exit")
+    leaves = fails or isinstance(last, (nodes.Raise, *_EXITS))
+    return not leaves or any(scopes.own_nodes(handler, nodes.Continue))
+
+
+class Loop:
+    def __init__(self, folder: Folder, node: Node, frame: Frame, inside: list[Control], in_test_code: bool) -> None:
+        self._folder = folder
+        self._node = node
+        self._frame = frame
+        self._inside = inside
+        self._in_test_code = in_test_code
+        self._pauses = [control for control in inside if control.kind == "pause" and not control.handed]
+        self._tests = [each.test for each in scopes.own_nodes(node, (nodes.If, nodes.Assert))]
+        if isinstance(node, nodes.While):
+            self._tests.insert(0, node.test)
+        self._bounds: set[Node] = set()  # the tests that only count turns or watch the clock
+        self._deadlines = list(self._clock_limits())
+        self._turns = self._count()
+
+    def controls(self) -> list[Control]:
+        place = Place.of(self._node, self._subject())
+        if self._is_retry():
+            found = Control("retry", (place,), "a loop that tries again after a failure", self._attempts())
+            return [found, *self._with_intervals()]
+        if not self._can_end_early():
+            return self._as_pause(place)
+        if not self._pauses and not self._deadlines:
+            return self._inside
+        interval = self._interval()
+        limits = [*self._deadlines, *([arithmetic.combine("*", self._turns, interval)] if self._turns else [])]
+        names = frozenset().union(*(each.names for each in (*limits, self._turns or interval)))
+        limit = arithmetic.quantity(arithmetic.extreme(min, limits)) if limits else None
+        wait = Control("ceiling", (place,), "a polling loop", replace(limit or UNBOUNDED, names=names))
+        on_loop = any(pause.on_loop for pause in self._pauses)
+        return [replace(wait, interval_ms=interval.known or 0.0, on_loop=on_loop), *self._with_intervals()]
+
+    def _with_intervals(self) -> list[Control]:
+        return [replace(each, kind="interval") if each in self._pauses else each for each in self._inside]
+
+    def _interval(self) -> Quantity:
+        total = Quantity(0.0)
+        for pause in self._pauses:
+            total = arithmetic.combine("+", total, pause.amount)
+        return total
+
+    def _as_pause(self, place: Place) -> list[Control]:
+        """Nothing ends this loop but its count or the clock, so its pauses simply add up."""
+        if self._deadlines and not any(each.kind in ("call", "check", "ceiling") for each in self._inside):
+            return [Control("pause", (place,), "a loop that watches the clock", self._deadlines[0])]
+        if self._deadlines or (isinstance(self._node, nodes.While) and self._turns is None):
+            return self._with_intervals()
+        if self._turns is None or self._turns.known is None:
+            return self._inside
+        turns = self._turns.known
+        return [replace(each, amount=each.amount.times(turns)) if each in self._pauses else each for each in self._inside]
+
+    def _can_end_early(self) -> bool:
+        if isinstance(self._node, nodes.While) and self._watches_state(self._node.test):
+            return True
+        return any(self._depends_on_state(each) for each in scopes.own_nodes(self._node, _EXITS))
+
+    def _depends_on_state(self, exit_: Node) -> bool:
+        guard = exit_.parent
+        return not isinstance(guard, nodes.If) or self._watches_state(guard.test)
+
+    def _watches_state(self, test: Node) -> bool:
+        parts = test.values if isinstance(test, nodes.BoolOp) else [test]
+        return any(not isinstance(part, nodes.Const) and part not in self._bounds for part in parts)
+
+    def _subject(self) -> str:
+        watched = (part for test in self._tests for part in getattr(test, "values", [test]) if self._watches_state(part))
+        return " ".join(part.as_string() for part in watched) or "loop"
+
+    def _comparisons(self) -> Iterator[Node]:
+        for test in self._tests:
+            yield from test.nodes_of_class(nodes.Compare)
+
+    def _clock_limits(self) -> Iterator[Quantity]:
+        for comparison in self._comparisons():
+            if reading := clock_gap(self._folder, comparison, self._frame):
+                self._bounds.add(comparison)
+                if (window := window_ms(reading)).known != 0:
+                    yield window
+
+    def _count(self) -> Quantity | None:
+        """Return the most turns that the loop can take."""
+        if isinstance(self._node, nodes.For) and (turns := self._length(self._fold(self._node.iter))):
+            return turns
+        steps = {
+            step.target.name: arithmetic.quantity(self._fold(step.value))
+            for step in scopes.own_nodes(self._node, nodes.AugAssign)
+            if isinstance(step.target, nodes.AssignName) and step.op in ("+=", "-=")
+        }
+        for test, counter, limit in self._counter_tests(set(steps)):
+            distance = arithmetic.quantity(arithmetic.binary("-", limit, self._fold(counter)))
+            if distance and (step := steps[counter.name]):
+                self._bounds.add(test)
+                turns = arithmetic.combine("/", distance, step)
+                return replace(turns.times(math.copysign(1, turns.offset or turns.factor)), names=distance.names)
+        return None
+
+    def _counter_tests(self, counters: set[str]) -> Iterator[tuple[Node, Node, Value]]:
+        for comparison in self._comparisons():
+            sides = comparison.left, comparison.ops[0][1]
+            for counter, limit in (sides, sides[::-1]):
+                if isinstance(counter, nodes.Name) and counter.name in counters:
+                    yield comparison, counter, self._fold(limit)
+        for test in self._tests:
+            for part in getattr(test, "values", [test]):
+                counter = part.operand if isinstance(part, nodes.UnaryOp) else part
+                if isinstance(counter, nodes.Name) and counter.name in counters:
+                    yield part, counter, Quantity(0.0)
+
+    def _length(self, source: Value) -> Quantity | None:
+        if isinstance(source, Items):
+            return Quantity(len(source.items))
+        if not isinstance(source, Outside) or not source.arguments or not source.arguments.positional:
+            return None
+        values = [argument.value for argument in source.arguments.positional]
+        if source.name in ("builtins.enumerate()", "builtins.reversed()"):
+            return self._length(values[0])
+        if source.name != "builtins.range()":
+            return None
+        span = values[0] if len(values) == 1 else arithmetic.binary("-", values[1], values[0])
+        return arithmetic.quantity(span if len(values) < 3 else arithmetic.binary("/", span, values[2]))
+
+    def _attempts(self) -> Quantity:
+        return self._turns or (self._deadlines[0].times(1 / (self._interval().known or 1)) if self._deadlines else UNBOUNDED)
+
+    def _is_retry(self) -> bool:
+        """A retry goes round again after a failure and stops at the first success. With a pause, it may be a poll."""
+        guarded = [*self._swallowing_tries(), *self._suppressing_blocks()]
+        if not guarded or not self._can_end_early():
+            return False
+        if not self._in_test_code:
+            counted = self._turns is not None and not isinstance(self._fold(getattr(self._node, "iter", self._node)), Items)
+            return counted or any(self._stops_on_success(block) for block, _ in guarded)
+        for block, hides_assertions in guarded:
+            inside = [each for each in self._inside if block.lineno <= each.site.line <= block.body[-1].end_lineno]
+            if any(each.what == WRAPPED_TEST for each in inside):
+                return True
+            asserts = hides_assertions and any(each.kind == "check" and len(each.places) == 1 for each in inside)
+            acts = any(isinstance(each, nodes.Expr) and not _is_assertion(each) for each in block.body)
+            if asserts and (acts or not self._deadlines):
+                return True
+            if hides_assertions and self._turns and not self._pauses and self._stops_on_success(block):
+                return True
+        return False
+
+    def _stops_on_success(self, block: Node) -> bool:
+        following = block.next_sibling()
+        return any(isinstance(each, _EXITS) for each in (*block.body, *getattr(block, "orelse", ()), following))
+
+    def _swallowing_tries(self) -> Iterator[tuple[Node, bool]]:
+        for block in scopes.own_nodes(self._node, nodes.Try):
+            if self._is_innermost(block) and (handlers := list(filter(carries_on, block.handlers))):
+                yield block, any(catches_assertions(handler.type) for handler in handlers)
+
+    def _suppressing_blocks(self) -> Iterator[tuple[Node, bool]]:
+        for block in scopes.own_nodes(self._node, nodes.With):
+            manager = block.items[0][0]
+            if self._is_innermost(block) and isinstance(manager, nodes.Call) and scopes.last_name(manager) == "suppress":
+                yield block, any(map(catches_assertions, manager.args))
+
+    def _is_innermost(self, node: Node) -> bool:
+        return next(each for each in node.node_ancestors() if isinstance(each, scopes.LOOPS)) is self._node
+
+    def _fold(self, node: Node) -> Value:
+        return self._folder.fold(node, self._frame)
+
+
+def _is_assertion(statement: Node) -> bool:
+    return scopes.last_name(statement.value).startswith("assert")

@@ -1,0 +1,131 @@
+"""The controls of pytest marks, and of decorators and skip calls from outside the project."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from flake8_waitfloor.graph import arithmetic, naming
+from flake8_waitfloor.graph.calls import Knowledge, duration, outside_controls
+from flake8_waitfloor.graph.conditions import ALWAYS, Condition, condition, fact
+from flake8_waitfloor.graph.controls import Control, Place
+from flake8_waitfloor.graph.folding import Folder
+from flake8_waitfloor.graph.values import (
+    UNBOUNDED,
+    Arguments,
+    Items,
+    Lazy,
+    Node,
+    Outside,
+    Quantity,
+    Value,
+    is_none,
+    number_of,
+    text_of,
+)
+
+_ISSUE = re.compile(r"(?<![\w&])#\d+\b|\w/[\w.-]+#\d+\b|https?://\S*(issue|bug|ticket|browse|pull|merge_request)\S*\d")
+_SKIP_MARKS = {"skip": None, "expectedFailure": None, "skipif": True, "xfail": True, "skipIf": True, "skipUnless": False}
+_SKIP_CALLS = ("pytest.skip", "pytest.xfail", ".skipTest", "SkipTest", "pytest.skip.Exception")
+_NEVER_STOP = ("tenacity.", "backoff.", "retry.", "retrying.")
+_COUNTS_RERUNS = re.compile(r"\w*(retries|reruns)")
+
+
+def skip_call(folder: Folder, name: str, arguments: Arguments, node: Node) -> Control | None:
+    """Return the control of a call that skips the running test."""
+    if name == "pytest.importorskip":
+        return skip(folder, name, fact(f"{text_of(arguments.value(0, 'modname'))} is missing"), arguments, node)
+    return skip(folder, name.rpartition("()")[2].lstrip("?."), ALWAYS, arguments, node) if name.endswith(_SKIP_CALLS) else None
+
+
+def skip(folder: Folder, what: str, when: Condition, arguments: Arguments, node: Node) -> Control:
+    place = Place.of(node, what)
+    reasons = [text_of(each.value) or "" for each in (*arguments.positional, *arguments.keywords.values())]
+    comments = [*_comments_beside(folder, node), *(_comments_beside(folder, arguments.call) if arguments.call else ())]
+    return Control("skip", (place,), what, when=when, tracked=any(map(_ISSUE.search, (*reasons, *comments))))
+
+
+def _comments_beside(folder: Folder, node: Node) -> Iterator[str]:
+    """Yield the comments on a node's lines, and those directly above it or above the `if` that guards it."""
+    lines = folder.modules.holding(node).lines
+    yield from (line[line.index("#") :] for line in lines[node.lineno - 1 : node.end_lineno] if "#" in line)
+    for line in reversed(lines[: node.lineno - 1]):
+        if not line.lstrip().startswith(("#", "@", "if ")):
+            return
+        if "#" in line and not line.lstrip().startswith("@"):
+            yield line[line.index("#") :]
+
+
+def mark_controls(folder: Folder, knowledge: Knowledge, mark: Value, node: Node) -> Iterator[Control]:
+    """Read a mark, a list of marks or an outside decorator, written at `node`."""
+    if isinstance(mark, Items):
+        for item in mark.items:
+            is_here = item.node is not None and node.parent_of(item.node)
+            yield from mark_controls(folder, knowledge, item.value, item.node if is_here else node)
+        return
+    if not isinstance(mark, Outside):
+        return
+    name = mark.name.replace("()", "")
+    last = name.rpartition(".")[2]
+    arguments = mark.arguments or Arguments()
+    place = Place.of(node, last)
+    if last in _SKIP_MARKS:
+        yield skip(folder, name, _skip_condition(folder, last, arguments), arguments, node)
+    elif last == "parametrize":
+        yield from _row_marks(folder, knowledge, arguments.value(1, "argvalues"), node)
+    elif name.endswith("mark.timeout"):
+        yield from _deadline(arguments, place)
+    elif naming.is_retry(last) or name.startswith("backoff.on_"):
+        yield Control("retry", (place,), name, _attempts(name, arguments))
+    elif "skip" in naming.words(last) or "xfail" in naming.words(last):
+        yield skip(folder, name, fact(arguments.call.as_string() if arguments.call else last), arguments, node)
+    elif last != "fixture":
+        for control in outside_controls(knowledge, Outside(name), arguments, place):
+            if control.kind in ("ceiling", "retry"):
+                yield replace(control, encloses=True, configures=control.kind == "ceiling")
+
+
+def _skip_condition(folder: Folder, mark: str, arguments: Arguments) -> Condition:
+    wanted = _SKIP_MARKS[mark]
+    test = arguments.get(0, "condition")
+    if wanted is None or test is None:
+        return ALWAYS
+    return condition(folder, test.node, test.frame, wanted) if test.frame else fact(mark)
+
+
+def _deadline(arguments: Arguments, place: Place) -> Iterator[Control]:
+    value = arguments.value(0, "timeout")
+    if not is_none(value) and (amount := duration(value, 1000.0)):
+        switched_off = amount.known is not None and amount.known <= 0
+        yield Control("deadline", (place,), "the timeout marker", UNBOUNDED if switched_off else amount)
+
+
+def _attempts(name: str, arguments: Arguments) -> Quantity:
+    """Count the runs that a retry decorator allows, the first included."""
+    for keyword, argument in arguments.keywords.items():
+        if naming.is_attempt_count(keyword) and (count := duration(argument.value, 1.0)):
+            return arithmetic.combine("+", count, Quantity(bool(_COUNTS_RERUNS.fullmatch(keyword))))
+    stop = arguments.value(None, "stop")
+    given = stop.arguments if isinstance(stop, Outside) and stop.arguments else arguments
+    for argument in (*given.positional, *(given.keywords.values() if stop else ())):
+        if (number := number_of(argument.value)) is not None:
+            return Quantity(number + name.endswith("mark.flaky"))
+    return UNBOUNDED if name.startswith(_NEVER_STOP) else Quantity(2.0)
+
+
+def rows(table: Value | None) -> Iterator[tuple[str, list[Lazy], Arguments]]:
+    """Yield each row of a parametrized test: its text, its values, and the keywords of its `pytest.param`."""
+    for row in table.items if isinstance(table, Items) else ():
+        value = row.value
+        if isinstance(value, Outside) and value.name == "pytest.param()" and value.arguments:
+            values, keywords = list(value.arguments.positional), value.arguments
+        else:
+            values, keywords = [row], Arguments()
+        spread = values[0].value.items if len(values) == 1 and isinstance(values[0].value, Items) else values
+        yield ", ".join(each.node.as_string() for each in spread if each.node is not None), values, keywords
+
+
+def _row_marks(folder: Folder, knowledge: Knowledge, table: Value | None, node: Node) -> Iterator[Control]:
+    for text, _, keywords in rows(table):
+        if marks := keywords.get(None, "marks"):
+            for control in mark_controls(folder, knowledge, marks.value, marks.node or node):
+                yield replace(control, row=text)

@@ -1,0 +1,123 @@
+"""A project's files as astroid trees, and the imports between them.
+
+The trees come straight from astroid's rebuilder. Its usual builder would import, infer and fill a process-wide cache.
+"""
+
+import ast
+import posixpath
+import warnings
+from collections import defaultdict
+from dataclasses import dataclass
+
+import astroid
+from astroid import nodes
+from astroid.rebuilder import TreeRebuilder
+
+from flake8_waitfloor.graph.values import Frame, Module, Node, Outside, Value
+from flake8_waitfloor.source.files import UnreadableSource, decode
+from flake8_waitfloor.source.project import Project
+
+
+@dataclass(frozen=True)
+class LoadedModule:
+    node: Node
+    frame: Frame
+    lines: list[str]
+    is_test_code: bool
+    attribute_writes: dict[str, list[Node]]  # each `x.name = ...`, by name
+    star_imports: list[Node]
+
+
+class _Rebuilder(TreeRebuilder):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(astroid.MANAGER)
+        self.attribute_writes: dict[str, list[Node]] = defaultdict(list)
+        self.star_imports: list[Node] = []
+
+    def visit_importfrom(self, node: ast.ImportFrom, parent: Node) -> Node:
+        built = super().visit_importfrom(node, parent)
+        for name, alias in built.names:
+            if name == "*":
+                self.star_imports.append(built)
+            else:
+                parent.set_local(alias or name, built)
+        return built
+
+    def visit_attribute(self, node: ast.Attribute, parent: Node) -> Node:
+        built = super().visit_attribute(node, parent)
+        if isinstance(built, nodes.AssignAttr):
+            self.attribute_writes[built.attrname].append(built)
+        return built
+
+
+def path_of(node: Node) -> str:
+    return str(node.root().name)
+
+
+class Modules:
+    """Loads each file on first use. Two revisions may pass the same `shared`, to build an unchanged file once."""
+
+    def __init__(self, project: Project, shared: dict[tuple[str, bytes], tuple[Node, _Rebuilder]] | None = None) -> None:
+        self.project = project
+        self.problems: dict[str, UnreadableSource] = {}
+        self._built = {} if shared is None else shared
+        self._loaded: dict[str, LoadedModule | None] = {}
+        self._roots: dict[str, list[str]] = {}
+
+    def load(self, path: str) -> LoadedModule | None:
+        """Return a file's module, or None if it is missing or is not Python. `problems` then says why."""
+        if path not in self._loaded:
+            try:
+                self._loaded[path] = self._load(path)
+            except UnreadableSource as problem:
+                self._loaded[path] = None
+                self.problems[path] = problem
+        return self._loaded[path]
+
+    def holding(self, node: Node) -> LoadedModule:
+        module = self.load(path_of(node))
+        assert module is not None
+        return module
+
+    def _load(self, path: str) -> LoadedModule | None:
+        content = self.project.tree.read(path)
+        if content is None:
+            return None
+        text = decode(path, content)
+        if (path, content) not in self._built:
+            self._built[path, content] = _build(path, text)
+        node, builder = self._built[path, content]
+        is_test_code = self.project.is_test_code(path)
+        return LoadedModule(node, Frame(node), text.split("\n"), is_test_code, builder.attribute_writes, builder.star_imports)
+
+    def imported(self, name: str, importer: str, level: int = 0) -> Value:
+        """Resolve the module of an import statement, without loading it."""
+        folder = posixpath.dirname(importer)
+        if level:
+            for _ in range(level - 1):
+                folder = posixpath.dirname(folder)
+            path = self.project.find_module(name or "__init__", [folder]) or (None if name else folder)
+        else:
+            if folder not in self._roots:
+                self._roots[folder] = self.project.import_roots(importer)
+            path = self.project.find_module(name, self._roots[folder])
+            if path and not path.endswith(".py") and not next(self.project.python_files(path), None):
+                path = None  # a folder of data that happens to share a library's name
+        return Outside(name) if path is None else Module(path)
+
+    def submodule(self, package: Module, name: str) -> Module | None:
+        folder = package.path.removesuffix("__init__.py").rstrip("/")
+        path = None if folder.endswith(".py") else self.project.find_module(name, [folder])
+        return None if path is None else Module(path)
+
+
+def _build(path: str, text: str) -> tuple[Node, _Rebuilder]:
+    # The rebuilder edits the tree that it is given, so it cannot share the one that source.files keeps.
+    builder = _Rebuilder()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return builder.visit_module(ast.parse(text), path, path, False), builder
+    except SyntaxError as error:
+        raise UnreadableSource(path, error.lineno or 1, f"does not parse: {error.msg}") from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise UnreadableSource(path, 1, f"does not parse: {error}") from error

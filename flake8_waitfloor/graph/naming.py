@@ -1,0 +1,57 @@
+"""What names say, for code that cannot be seen. Wherever the callee is visible, its behaviour decides instead."""
+
+import functools
+import re
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_UNITS_MS = {
+    **dict.fromkeys(("ms", "msec", "msecs", "millis", "milliseconds"), 1.0),
+    **dict.fromkeys(("s", "sec", "secs", "seconds"), 1_000.0),
+    **dict.fromkeys(("mins", "minutes"), 60_000.0),
+    **dict.fromkeys(("us", "usec", "micros", "microseconds"), 1e-3),
+}
+_TIMEOUT = re.compile(r"(\w+ )*(\w*timeout|time out|deadline|time limit|max wait( time)?|wait time|wait|within)( after)?")
+_NOT_A_TIMEOUT = frozenset({"on", "is", "raise", "expect", "expected", "should", "no", "min"})
+_DELAYS = frozenset({"delay", "sleep", "pause", "grace", "duration", "budget", "patience", "limit", "after"})
+_ATTEMPTS = re.compile(r"(\w+ )*(retries|reruns|tries|attempts|runs|retry (count|limit|times)|max (retry|attempt number))")
+_WAITS = frozenset({"wait", "await", "poll", "until", "eventually"})
+_RETRIES = frozenset({"retry", "retries", "retrying", "retriable", "retryable", "flaky", "rerun", "reruns"})
+
+
+@functools.lru_cache(maxsize=8192)
+def words(name: str) -> tuple[str, ...]:
+    """Split `waitUntil` or `READ_TIMEOUT_MS` into lower-case words."""
+    return tuple(word.lower() for word in _WORD.findall(name))
+
+
+def unit_ms(name: str) -> float | None:
+    """Return the unit that a name ends with."""
+    return _UNITS_MS.get(words(name)[-1]) if words(name) else None
+
+
+@functools.lru_cache(maxsize=8192)
+def is_timeout(name: str) -> bool:
+    stem = words(name)[:-1] if unit_ms(name) else words(name)
+    if stem[-1:] == ("in",):
+        stem = stem[:-1]
+    return _NOT_A_TIMEOUT.isdisjoint(stem) and _TIMEOUT.fullmatch(" ".join(stem)) is not None
+
+
+def is_duration(name: str) -> bool:
+    return is_timeout(name) or bool(unit_ms(name) and name != "s") or not _DELAYS.isdisjoint(words(name))
+
+
+def is_attempt_count(name: str) -> bool:
+    return _ATTEMPTS.fullmatch(" ".join(words(name))) is not None
+
+
+def is_wait(name: str) -> bool:
+    return not _WAITS.isdisjoint(words(name))
+
+
+def is_retry(name: str) -> bool:
+    return not _RETRIES.isdisjoint(words(name))
+
+
+def is_fake(name: str) -> bool:
+    return not {"clock", "fake", "mock", "mocked", "virtual", "stub"}.isdisjoint(words(name))

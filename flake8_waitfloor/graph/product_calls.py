@@ -1,0 +1,125 @@
+"""What a call into product code means for the caller: the durations that it passes, and helpers that only pause."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from astroid import nodes
+
+from flake8_waitfloor.graph import blocks, naming, objects, scopes
+from flake8_waitfloor.graph.calls import duration, outside_controls
+from flake8_waitfloor.graph.controls import Control, Place
+from flake8_waitfloor.graph.values import (
+    UNKNOWN,
+    Arguments,
+    Class,
+    Function,
+    Instance,
+    Lazy,
+    Node,
+    Outside,
+    Quantity,
+    Value,
+    is_none,
+)
+
+if TYPE_CHECKING:
+    from flake8_waitfloor.graph.walk import Walk
+
+_MAX_DEPTH = 4
+_STRONGEST_FIRST = ("ceiling", "timer")
+
+
+def controls(walk: "Walk", callee: Function | Class, arguments: Arguments, place: Place) -> list[Control]:
+    node = callee.node
+    if isinstance(callee, Function) and (_is_abstract(node) or node.name == "sleep"):
+        if found := outside_controls(walk.knowledge, Outside(f"{UNKNOWN}.{node.name}"), arguments, place):
+            return found
+    if walk.asking >= _MAX_DEPTH:
+        return []
+    walk.asking += 1
+    try:
+        if isinstance(callee, Function) and _is_one_call(node):
+            inside = walk.body(walk.folder.enter(callee, arguments))
+            if blocks.only_pauses(inside):
+                walk.followed.add(node)
+                return [control.seen_from(place) for control in inside]
+        return list(_passed_durations(walk, callee, arguments, place))
+    finally:
+        walk.asking -= 1
+
+
+def _is_abstract(function: Node) -> bool:
+    body = function.body if isinstance(function, nodes.FunctionDef) else [function]
+    return all(isinstance(each, nodes.Pass | nodes.Raise) or each.as_string() == "..." for each in body)
+
+
+def _is_one_call(function: Node) -> bool:
+    """Tell, without resolving anything, whether a function is small enough to be only a pause."""
+    body = function.body if isinstance(function, nodes.FunctionDef) else []
+    return len(body) <= 3 and 0 < sum(1 for _ in scopes.own_nodes(function, nodes.Call)) <= 3
+
+
+def _passed_durations(walk: "Walk", callee: Function | Class, arguments: Arguments, place: Place) -> Iterator[Control]:
+    """Tag each duration, read the callee, and see which control the tag ends up in. If none, it is data."""
+    names = _parameters(walk, callee)
+    given = dict(zip(names, arguments.positional, strict=False)) | dict(arguments.keywords)
+    durations = [name for name in dict.fromkeys((*names, *given)) if _is_duration(name, given.get(name))]
+    if not durations:
+        return
+    tags = {name: f"<{name} {walk.asking}>" for name in durations}
+    tagged = {name: _tagged(value, tags[name]) if name in tags else value for name, value in given.items()}
+    passed = Arguments((), tagged, arguments.call)
+    inside = list(_read(walk, callee, passed, tags))
+    for name, tag in tags.items():
+        fed = [each for each in inside if tag in each.amount.names and each.kind in _STRONGEST_FIRST]
+        if fed:
+            control = min(fed, key=lambda each: (_STRONGEST_FIRST.index(each.kind), each.ms is None, -each.amount.offset))
+            amount = _simplest(control.amount, given.get(name), name)
+            site = replace(place, subject=f"{place.subject} {'' if name == 'timeout' else name}".strip())
+            what = callee.node.name if name == "timeout" else f"{name} of {callee.node.name}"
+            flags = {"configures": isinstance(callee, Class), "products_own": name not in given}
+            yield Control(control.kind, (site,), what, amount, control.interval_ms, **flags)  # type: ignore[arg-type]
+
+
+def _simplest(amount: Quantity, given: Lazy | None, name: str) -> Quantity:
+    """Where the callee mixes an argument with unknowns, the argument itself is the best measure."""
+    plain = duration(given.value, naming.unit_ms(name) or 1000.0) if given and amount.known is None else None
+    return replace(plain, names=amount.names) if plain else amount
+
+
+def _is_duration(name: str, given: Lazy | None) -> bool:
+    if given is None:
+        return naming.is_timeout(name)
+    return naming.is_duration(name) and (isinstance(given.value, Quantity | Outside) or is_none(given.value))
+
+
+def _tagged(argument: Lazy, tag: str) -> Lazy:
+    return Lazy(lambda: argument.value.named([tag]))
+
+
+def _parameters(walk: "Walk", callee: Function | Class) -> list[str]:
+    function: Value | None = callee
+    if isinstance(callee, Class):
+        function = objects.methods(walk.folder, Instance(callee, Arguments())).get("__init__")
+        if function is None:
+            return objects.fields(walk.folder, callee)
+    assert isinstance(function, Function)
+    keyword_only = [argument.name for argument in function.node.args.kwonlyargs]
+    return [*scopes.parameters(function.node)[bool(function.receiver) :], *keyword_only]
+
+
+def _read(walk: "Walk", callee: Function | Class, passed: Arguments, tags: dict[str, str]) -> Iterator[Control]:
+    if isinstance(callee, Function):
+        frame = walk.folder.enter(callee, passed)
+        for name in tags.keys() - passed.keywords.keys():
+            frame.bound[name] = _tagged(frame.bound[name], tags[name])
+        yield from walk.body(frame)
+        return
+    if walk.asking > 1 or tags.keys().isdisjoint(passed.keywords):
+        return
+    stems = {word for name in tags for word in naming.words(name)}
+    for name, method in objects.methods(walk.folder, Instance(callee, passed)).items():
+        read = (each.attrname for each in method.node.nodes_of_class(nodes.Attribute))
+        if name == "__init__" or any(not stems.isdisjoint(naming.words(attribute)) for attribute in read):
+            yield from walk.body(walk.folder.enter(method, passed if name == "__init__" else Arguments()))

@@ -1,0 +1,266 @@
+"""Everything that bears on the timing of one test, fixture or function."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from astroid import nodes
+
+from flake8_waitfloor.graph import arithmetic, blocks, fake_clocks, marks, objects, scopes
+from flake8_waitfloor.graph.calls import Knowledge
+from flake8_waitfloor.graph.conditions import ALWAYS, condition, fact
+from flake8_waitfloor.graph.controls import Control, Place
+from flake8_waitfloor.graph.folding import Folder
+from flake8_waitfloor.graph.modules import Modules
+from flake8_waitfloor.graph.units import Fixtures, Unit, fixture_option, is_autouse
+from flake8_waitfloor.graph.values import (
+    Arguments,
+    Class,
+    Frame,
+    Function,
+    Instance,
+    Items,
+    Lazy,
+    Node,
+    Outside,
+    Value,
+    text_of,
+)
+from flake8_waitfloor.graph.walk import Reached, Walk, identity
+from flake8_waitfloor.source.definitions import TOP_LEVEL, is_setup_name
+
+
+@dataclass(frozen=True)
+class Summary:
+    unit: Unit
+    controls: tuple[Control, ...]
+    followed: frozenset[str]  # the functions whose controls are among these, by id
+    references: tuple[Reached, ...]
+    rows: frozenset[str] = frozenset()
+
+    def of(self, *kinds: str) -> list[Control]:
+        return [control for control in self.controls if control.kind in kinds]
+
+
+class Summaries:
+    def __init__(self, modules: Modules, knowledge: Knowledge) -> None:
+        self.folder = Folder(modules)
+        self.knowledge = knowledge
+        self.fixtures = Fixtures(self.folder)
+        self._faked: dict[Node, frozenset[str]] = {}
+
+    def of(self, unit: Unit) -> Summary:
+        """Summarise a unit. Raises TooLarge if it and its helpers are past the limit."""
+        return _Summariser(self, unit).summary()
+
+    def faked_by(self, node: Node) -> frozenset[str]:
+        if node not in self._faked:
+            self._faked[node] = fake_clocks.faked_by(node)
+        return self._faked[node]
+
+
+class _Summariser:
+    def __init__(self, summaries: Summaries, unit: Unit) -> None:
+        self._summaries = summaries
+        self._folder = summaries.folder
+        self._unit = unit
+        self._walk = Walk(self._folder, summaries.knowledge)
+        self._visible = summaries.fixtures.visible_to(unit) if unit.kind != "function" else []
+        self._marks = list(self._written_marks())
+        self._rows: set[str] = set()
+        self._parameters = self._parametrized()
+
+    def summary(self) -> Summary:
+        unit, walk = self._unit, self._walk
+        node = unit.function.node
+        if unit.name == TOP_LEVEL:
+            found = walk.body(unit.function.closure) + list(self._deselections(node, unit.function.closure))
+        else:
+            frame = self._folder.enter(unit.function, self._arguments(unit.function))
+            found = [*self._marked(), *self._set_up(), *walk.body(frame), *self._early_returns(frame)]
+        found += walk.handed_code()
+        functions = [each for each in walk.followed if not isinstance(each, nodes.Module)]
+        sources = [*functions, *(written for written, _ in self._marks)] if walk.is_test_code(node) else []
+        faked = frozenset().union(*map(self._summaries.faked_by, sources))
+        if "--looptime" in self._folder.modules.project.pytest_config(unit.path).words("addopts"):
+            faked |= {fake_clocks.LOOP}
+        controls = tuple(fake_clocks.on_fake_clock(found, faked))
+        return Summary(unit, controls, frozenset(map(identity, functions)), tuple(walk.references), frozenset(self._rows))
+
+    # Marks and decorators
+
+    def _written_marks(self) -> Iterator[tuple[Node, Value]]:
+        """Yield the decorators and marks that apply, in the order in which pytest lets them win."""
+        function = self._unit.function
+        for decorator in reversed(scopes.decorators(function.node)):
+            yield decorator, self._folder.fold(decorator, function.closure)
+        if self._unit.kind != "test":
+            return
+        module = self._folder.modules.load(self._unit.path)
+        assert module is not None
+        for cls in self._classes():
+            yield from self._pytestmark(cls.node, cls.closure)
+            for decorator in reversed(scopes.decorators(cls.node)):
+                yield decorator, self._folder.fold(decorator, cls.closure)
+        yield from self._pytestmark(module.node, module.frame)
+
+    def _classes(self) -> list[Class]:
+        return [each for cls in self._unit.classes for each in reversed(objects.project_classes(self._folder, cls))]
+
+    def _pytestmark(self, scope: Node, frame: Frame) -> Iterator[tuple[Node, Value]]:
+        for binding in scope.locals.get("pytestmark", ()):
+            if (value := getattr(binding.parent, "value", None)) is not None:
+                yield value, self._folder.fold(value, frame)
+
+    def _outside_marks(self, name: str) -> Iterator[Arguments]:
+        for _, value in self._marks:
+            for mark in [item.value for item in value.items] if isinstance(value, Items) else [value]:
+                if isinstance(mark, Outside) and mark.name.endswith(f".{name}()") and mark.arguments:
+                    yield mark.arguments
+
+    def _marked(self) -> Iterator[Control]:
+        for written, value in self._marks:
+            guard = written.statement().parent  # `if WINDOWS: pytestmark = ...`
+            for control in self._of_decorator(written, value):
+                if control.kind == "skip" and isinstance(guard, nodes.If) and not written.statement().is_function:
+                    when = condition(self._folder, guard.test, self._unit.function.closure, written.statement() in guard.body)
+                    control = replace(control, when=control.when & when)
+                yield control
+
+    def _of_decorator(self, written: Node, value: Value) -> Iterator[Control]:
+        """Apply a decorator that the project defines to the function, and read the wrapper that comes back."""
+        if not isinstance(value, Function | Instance | Class):
+            yield from marks.mark_controls(self._folder, self._summaries.knowledge, value, written)
+            return
+        function = self._unit.function
+        frame, walk = function.closure, self._walk
+        place = Place.of(written, scopes.last_name(written))
+        arguments = Arguments((Lazy.of(replace(function, receiver=None)),), call=written)
+        walk.wrapped = function.node
+        applied = value if isinstance(value, Function) else self._folder.attribute(value, "__call__", frame)
+        found = walk.body(self._folder.enter(applied, arguments)) if isinstance(applied, Function) else []
+        wrapper = self._folder.call(value, arguments, frame)
+        if isinstance(wrapper, Instance):
+            wrapper = self._folder.attribute(wrapper, "__call__", frame)
+        if isinstance(wrapper, Function) and wrapper.node is not function.node:
+            found += walk.body(self._folder.enter(wrapper, Arguments()))
+        elif isinstance(wrapper, Outside) and wrapper.arguments:  # `return pytest.mark.skip(...)(function)`
+            mark = self._folder.fold(getattr(wrapper.arguments.call, "func", written), _frame_of(wrapper, frame))
+            yield from marks.mark_controls(self._folder, self._summaries.knowledge, mark, written)
+        walk.wrapped = None
+        for control in found:
+            if control.kind not in ("call", "check"):
+                yield replace(control.seen_from(place), encloses=True, configures=control.kind == "ceiling")
+
+    def _parametrized(self) -> dict[str, Lazy]:
+        columns: dict[str, list[Lazy]] = {}
+        for arguments in self._outside_marks("parametrize"):
+            written = arguments.value(0, "argnames")
+            listed = [text_of(item.value) or "" for item in written.items] if isinstance(written, Items) else None
+            names = listed or (text_of(written) or "").replace(",", " ").split()
+            for text, values, _ in marks.rows(arguments.value(1, "argvalues")):
+                self._rows.add(text)
+                if len(names) > 1 and len(values) == 1 and isinstance(values[0].value, Items):
+                    values = list(values[0].value.items)
+                for name, value in zip(names, values, strict=False):
+                    columns.setdefault(name, []).append(value)
+        return {name: _any_of(values) for name, values in columns.items()}
+
+    # Fixtures
+
+    def _fixture(self, name: str, asker: Function | None = None) -> Function | None:
+        """Find a fixture by name. One that asks for its own name means the one that it overrides."""
+        offered = [level[name] for level in self._visible if name in level]
+        nodes_offered = [each.node for each in offered]
+        if asker is not None and asker.node in nodes_offered:
+            offered = offered[nodes_offered.index(asker.node) + 1 :]
+        return offered[0] if offered else None
+
+    def _requests(self, function: Function) -> Iterator[tuple[str, Function]]:
+        for name in function.node.argnames():
+            if name not in self._parameters and (fixture := self._fixture(name, function)):
+                yield name, fixture
+
+    def _arguments(self, function: Function) -> Arguments:
+        def value_of(fixture: Function) -> Lazy:
+            return Lazy(lambda: self._folder.call(fixture, self._arguments(fixture), fixture.closure))
+
+        given = {name: value_of(fixture) for name, fixture in self._requests(function)}
+        return Arguments((), given | {name: each for name, each in self._parameters.items() if name in function.node.locals})
+
+    def _set_up(self) -> Iterator[Control]:
+        """Yield the controls of all that runs around the unit: fixtures, `setUp`, and skips at the top level."""
+        waiting = [fixture for _, fixture in self._requests(self._unit.function)]
+        if self._unit.kind == "test":
+            waiting += self._implicit()
+            yield from self._switched_off()
+        while waiting:
+            fixture = waiting.pop(0)
+            if fixture.node not in self._walk.followed and fixture.node is not self._unit.function.node:
+                self._walk.references.append(Reached(fixture, self._unit.function.node))
+                waiting += [each for _, each in self._requests(fixture)]
+                inside = self._walk.body(self._folder.enter(fixture, self._arguments(fixture)))
+                inside += self._walk.outside_decorators(fixture.node, fixture.closure)
+                if params := fixture_option(fixture.node, "params"):
+                    self._rows.update(text for text, _, _ in marks.rows(self._folder.fold(params, fixture.closure)))
+                is_asked_to_pause = blocks.only_pauses(inside) and not Unit("", "", "fixture", fixture).is_implicit
+                owners = () if is_asked_to_pause else (identity(fixture.node),)
+                yield from (replace(each, through=(*owners, *each.through)) for each in inside)
+
+    def _implicit(self) -> Iterator[Function]:
+        names = [name for level in self._visible for name, each in level.items() if is_autouse(each.node)]
+        names += [text_of(each.value) or "" for given in self._outside_marks("usefixtures") for each in given.positional]
+        yield from filter(None, map(self._fixture, names))
+        for cls in self._unit.classes[:1]:
+            methods = objects.methods(self._folder, Instance(cls, Arguments()))
+            yield from (method for name, method in methods.items() if is_setup_name(name))
+        module = self._folder.modules.load(self._unit.path)
+        for name, bindings in module.node.locals.items() if module else ():
+            if module and is_setup_name(name) and isinstance(bindings[-1], nodes.FunctionDef):
+                yield Function(bindings[-1], module.frame)
+
+    # Ways not to run
+
+    def _switched_off(self) -> Iterator[Control]:
+        module = self._folder.modules.load(self._unit.path)
+        assert module is not None
+        statements = [each for each in module.node.body if not isinstance(each, nodes.FunctionDef | nodes.ClassDef)]
+        skipping = [each for each in statements if "skip" in "".join(module.lines[each.lineno - 1 : each.end_lineno]).lower()]
+        yield from (each for each in self._walk.visit_all(skipping, module.frame) if each.kind == "skip")
+        flags = [each for cls in self._unit.classes for each in cls.node.locals.get("__test__", ())]
+        flags += module.node.locals.get("__test__", ())
+        named = {self._unit.function.node.name, *(cls.node.name for cls in self._unit.classes)}
+        flags += [each for each in module.attribute_writes.get("__test__", ()) if scopes.last_name(each.expr) in named]
+        for flag in flags:
+            if getattr(getattr(flag.parent, "value", None), "value", None) is False:
+                yield marks.skip(self._folder, "__test__ = False", ALWAYS, Arguments(), flag)
+
+    def _early_returns(self, frame: Frame) -> Iterator[Control]:
+        """A test that returns before its assertions skips them without saying so."""
+        for statement in frame.scope.body[:-1] if self._unit.kind == "test" else ():
+            is_guard = isinstance(statement, nodes.If) and not statement.orelse and len(statement.body) == 1
+            last = statement.body[0] if is_guard else statement
+            if isinstance(last, nodes.Return) and (last.value is None or isinstance(last.value, nodes.Const)):
+                when = condition(self._folder, statement.test, frame) if is_guard else ALWAYS
+                yield marks.skip(self._folder, "an early return", when, Arguments(), last)
+
+    def _deselections(self, module: Node, frame: Frame) -> Iterator[Control]:
+        """Read the entries of a conftest's `collect_ignore` and `collect_ignore_glob`."""
+        for name in scopes.own_nodes(module, (nodes.Name, nodes.AssignName)):
+            statement = name.statement()
+            if name.name.startswith("collect_ignore"):
+                guard = statement.parent
+                is_guarded = isinstance(guard, nodes.If)
+                when = condition(self._folder, guard.test, frame, statement in guard.body) if is_guarded else ALWAYS
+                for entry in statement.nodes_of_class(nodes.Const):
+                    skip = marks.skip(self._folder, name.name, when & fact(f"in {entry.value}"), Arguments(), entry)
+                    yield replace(skip, places=(replace(skip.site, subject=str(entry.value)),))
+
+
+def _any_of(values: list[Lazy]) -> Lazy:
+    return Lazy(lambda: arithmetic.either([each.value for each in values]))
+
+
+def _frame_of(result: Outside, fallback: Frame) -> Frame:
+    """Return the frame in which the call behind a value was made."""
+    first = result.arguments.get(0) if result.arguments else None
+    return first.frame if first and first.frame else fallback

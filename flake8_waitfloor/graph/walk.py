@@ -1,0 +1,296 @@
+"""Collects the time controls of a function, with those of the helpers that it calls."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from astroid import nodes
+
+from flake8_waitfloor.graph import blocks, loops, marks, naming, objects, product_calls, scopes
+from flake8_waitfloor.graph.assertions import Assertions, is_assertion_call
+from flake8_waitfloor.graph.calls import Knowledge, duration, is_inert, outside_controls
+from flake8_waitfloor.graph.conditions import condition, fact
+from flake8_waitfloor.graph.controls import WRAPPED_TEST, Control, Place
+from flake8_waitfloor.graph.folding import Folder
+from flake8_waitfloor.graph.modules import path_of
+from flake8_waitfloor.graph.values import (
+    UNKNOWN,
+    Arguments,
+    Class,
+    Frame,
+    Function,
+    Instance,
+    Items,
+    Node,
+    Outside,
+    Partial,
+    Quantity,
+    Reading,
+    Value,
+    is_none,
+)
+
+MAX_STEPS = 200_000
+_MAX_CALL_DEPTH = 10
+_RUNS_AT_ONCE = frozenset({"run", "run_until_complete", "run_sync", "wait_for", "gather", "shield"})
+_LEAVES = (nodes.Const, nodes.Name, nodes.AssignName, nodes.Import, nodes.ImportFrom, nodes.Pass)
+
+
+class TooLarge(Exception):
+    """One function and its helpers took more than MAX_STEPS."""
+
+
+@dataclass(frozen=True)
+class Reached:
+    function: Function
+    caller: Node
+
+
+def identity(definition: Node) -> str:
+    return f"{path_of(definition)}::{scopes.qualified_name(definition)}"
+
+
+class Walk:
+    """One walk from one function. Helpers in test code are followed; product code is only asked about its arguments."""
+
+    def __init__(self, folder: Folder, knowledge: Knowledge) -> None:
+        self.folder = folder
+        self.knowledge = knowledge
+        self.followed: set[Node] = set()
+        self.references: list[Reached] = []  # every project function that was called or handed on
+        self.wrapped: Node = None  # the test that a decorator's wrapper calls
+        self.asking = 0  # above 0 while product code is read on behalf of a caller
+        self._stack: list[Node] = []
+        self._handed: list[tuple[Function, Arguments]] = []
+        self._steps = 0
+
+    def is_test_code(self, node: Node) -> bool:
+        return self.folder.modules.holding(node).is_test_code
+
+    def body(self, frame: Frame) -> list[Control]:
+        node = frame.scope
+        if node in self._stack or len(self._stack) >= _MAX_CALL_DEPTH:
+            return []
+        if not self.asking:
+            self.followed.add(node)
+        self._stack.append(node)
+        try:
+            return self.visit_all([node.body] if isinstance(node, nodes.Lambda) else node.body, frame)
+        finally:
+            self._stack.pop()
+
+    def handed_code(self) -> list[Control]:
+        """Walk the functions that were defined or passed on so far, but never called in sight."""
+        found = []
+        self._handed.sort(key=lambda entry: not entry[1].positional, reverse=True)
+        while self._handed:
+            function, arguments = self._handed.pop()
+            if function.node not in self.followed:
+                found += [replace(each, handed=True) for each in self.body(self.folder.enter(function, arguments))]
+        return found
+
+    def visit_all(self, children: Iterable[Node], frame: Frame) -> list[Control]:
+        return [control for child in children if not isinstance(child, _LEAVES) for control in self.visit(child, frame)]
+
+    def visit(self, node: Node, frame: Frame) -> list[Control]:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise TooLarge
+        match node:
+            case nodes.Call():
+                return self._call(node, frame)
+            case nodes.FunctionDef() | nodes.Lambda() | nodes.ClassDef():
+                return self._definition(node, frame)
+            case nodes.If():
+                return self._branches(node, frame)
+            case nodes.For() | nodes.While():
+                return self._loop(node, frame)
+            case nodes.With():
+                heads = self.visit_all((manager for manager, _ in node.items), frame)
+                return blocks.with_block(node, heads, self.visit_all(node.body, frame))
+            case nodes.Try():
+                return self._try(node, frame)
+        return [*self.visit_all(node.get_children(), frame), *self._own(node, frame)]
+
+    def _own(self, node: Node, frame: Frame) -> Iterable[Control]:
+        match node:
+            case nodes.Assert() if not blocks.bounds_a_loop(self.folder, node, frame):
+                return Assertions(self.folder, frame, node).of_test(node.test)
+            case nodes.Await() if not isinstance(node.value, nodes.Call):
+                return [Control("call", (Place.of(node, node.value.as_string()),), "await")]
+            case nodes.Raise() if isinstance(node.exc, nodes.Name | nodes.Attribute):
+                skip = marks.skip_call(self.folder, node.exc.as_string(), Arguments(), node)
+                return [skip] if skip else []
+            case nodes.Assign(targets=[nodes.AssignAttr() as target]) if naming.is_timeout(target.attrname):
+                amount = duration(self.folder.fold(node.value, frame), naming.unit_ms(target.attrname) or 1000.0)
+                if amount and isinstance(self.folder.fold(target.expr, frame), Outside):
+                    text = target.as_string()
+                    return [Control("ceiling", (Place.of(node, text),), text, amount, configures=True)]
+            case nodes.Compare() | nodes.BinOp() if not self.is_test_code(node):
+                return blocks.clock_windows(self.folder, node, frame)
+        return ()
+
+    def _definition(self, node: Node, frame: Frame) -> list[Control]:
+        if isinstance(frame.scope, nodes.Module) or self.asking:
+            return []
+        if isinstance(node, nodes.ClassDef):
+            self._hand_on(Class(node, frame), Arguments(), node)
+            return []
+        self._handed.insert(0, (Function(node, frame), Arguments()))
+        return self.outside_decorators(node, frame)
+
+    def outside_decorators(self, definition: Node, frame: Frame) -> list[Control]:
+        return [
+            control
+            for decorator in scopes.decorators(definition)
+            for control in marks.mark_controls(self.folder, self.knowledge, self.folder.fold(decorator, frame), decorator)
+        ]
+
+    def _branches(self, node: Node, frame: Frame) -> list[Control]:
+        outcome = blocks.fixed_outcome(self.folder, node.test, frame, use_arguments=len(self._stack) > 1)
+        found = self.visit_all([node.test], frame)
+        for wanted, statements in ((True, node.body), (False, node.orelse)):
+            if outcome in (None, wanted):
+                for control in self.visit_all(statements, frame):
+                    if control.kind == "skip":
+                        control = replace(control, when=control.when & condition(self.folder, node.test, frame, wanted))
+                    found.append(control)
+        return found + blocks.hand_written_check(node)
+
+    def _loop(self, node: Node, frame: Frame) -> list[Control]:
+        is_for = isinstance(node, nodes.For)
+        head = self.visit_all([node.iter], frame) if is_for else []
+        inside = self.visit_all(node.body if is_for else [node.test, *node.body], frame)
+        if any(control.kind == "retry" for control in head):  # `for attempt in Retrying(...)`
+            head = [replace(control, configures=False) for control in head]
+        loop = loops.Loop(self.folder, node, frame, inside, self.is_test_code(node))
+        return [*head, *loop.controls(), *self.visit_all(node.orelse, frame)]
+
+    def _try(self, node: Node, frame: Frame) -> list[Control]:
+        handled = []
+        for handler in node.handlers:
+            when = fact(f"{handler.type.as_string() if handler.type else 'anything'} is raised")
+            controls = self.visit_all(handler.body, frame)
+            handled += [replace(each, when=each.when & when) if each.kind == "skip" else each for each in controls]
+        found = blocks.try_block(node, self.visit_all(node.body, frame), handled, self.is_test_code(node))
+        return found + self.visit_all((*node.orelse, *node.finalbody), frame)
+
+    # Calls
+
+    def _call(self, node: Node, frame: Frame) -> list[Control]:
+        callee = self.folder.fold(node.func, frame)
+        arguments = self.folder.arguments(node, frame)
+        place = Place.of(node, _subject(node, arguments))
+        own = self.invoke(callee, arguments, place, node, frame)
+        inner = self.visit_all(node.get_children(), frame)
+        if is_assertion_call(node) and isinstance(callee, Outside):
+            own += Assertions(self.folder, frame, node).of_call(node)
+        elif scopes.last_name(node) in ("add_marker", "applymarker") and node.args:
+            own += marks.mark_controls(self.folder, self.knowledge, arguments.positional[0].value, node)
+        elif not (isinstance(callee, Outside) and is_inert(callee.name) and "mock" not in callee.name.lower()):
+            own += self._hand_over(arguments, place, node, frame)
+            if scopes.last_name(node) not in _RUNS_AT_ONCE and any(isinstance(each, nodes.Call) for each in node.args):
+                # A coroutine that is passed on runs when the callee likes.
+                inner = [replace(each, handed=True) if each.on_loop else each for each in inner]
+        return blocks.around_call(self.folder, node, frame, own, inner)
+
+    def invoke(self, callee: Value, arguments: Arguments, place: Place, node: Node, frame: Frame) -> list[Control]:
+        found: list[Control] = []
+        match callee:
+            case Partial():
+                return self.invoke(callee.callee, callee.arguments.followed_by(arguments), place, node, frame)
+            case Instance() if isinstance(method := self.folder.attribute(callee, "__call__", frame), Function):
+                return self.invoke(method, arguments, place, node, frame)
+            case Outside() if skip := marks.skip_call(self.folder, callee.name, arguments, node):
+                return [skip]
+            case Outside() if is_inert(callee.name):
+                return []
+            case Outside():
+                found = outside_controls(self.knowledge, callee, arguments, place)
+            case Function() if callee.node is self.wrapped:
+                return [Control("call", (place,), WRAPPED_TEST)]
+            case Function() | Class():
+                found = self._project_call(callee, arguments, place, node, frame)
+        if any(each.kind in ("ceiling", "pause") or (each.kind == "call" and len(each.places) == 1) for each in found):
+            return found
+        return [*found, Control("call", (place,), place.subject.partition("(")[0])]
+
+    def _project_call(
+        self, callee: Function | Class, arguments: Arguments, place: Place, node: Node, frame: Frame
+    ) -> list[Control]:
+        function = callee
+        instance = Instance(callee, arguments) if isinstance(callee, Class) else None
+        if instance is not None:
+            function = self.folder.attribute(instance, "__init__", frame)  # type: ignore[assignment]
+            if self.is_test_code(callee.node) and self.is_test_code(node):
+                self._hand_on(instance, Arguments(), node)
+        if isinstance(function, Function) and not self.asking:
+            self.references.append(Reached(function, node))
+        is_local = isinstance(callee, Function) and not isinstance(callee.closure.scope, nodes.Module)
+        if not is_local and (self.asking or not self.is_test_code(callee.node) or not self.is_test_code(node)):
+            return product_calls.controls(self, callee, arguments, place)
+        if not isinstance(function, Function):
+            return outside_controls(self.knowledge, Outside(UNKNOWN + callee.node.name), arguments, place)
+        inside = self.body(self.folder.enter(function, arguments))
+        inside += [each for each in self.outside_decorators(function.node, function.closure) if not is_local]
+        passes_numbers = any(isinstance(each.value, Quantity) for each in (*arguments.positional, *arguments.keywords.values()))
+        if not (is_local or passes_numbers or blocks.only_pauses(inside)):
+            inside = [replace(each, through=(identity(function.node), *each.through)) for each in inside]
+        return [each.seen_from(place) for each in inside]
+
+    def _hand_over(self, arguments: Arguments, place: Place, node: Node, frame: Frame) -> list[Control]:
+        """Follow callables among the arguments, as in `Thread(target=work, args=(1,))` or `to_thread(sleep, 1)`."""
+        found = []
+        packed = arguments.value(None, "args")
+        for index, argument in enumerate((*arguments.positional, *arguments.keywords.values())):
+            rest = packed.items if isinstance(packed, Items) else arguments.positional[index + 1 :]
+            value, later = argument.value, Arguments(rest, call=node)
+            if isinstance(value, Partial):
+                value, later = value.callee, value.arguments.followed_by(later)
+            if not isinstance(value, Outside):
+                self._hand_on(value, later, node)
+            elif later.positional and value.arguments is None and "." in value.name.strip(UNKNOWN + "."):
+                controls = outside_controls(self.knowledge, value, later, place)
+                is_awaited = isinstance(node.parent, nodes.Await) or scopes.last_name(node.parent) == "result"
+                timed = (each for each in controls if each.kind in ("pause", "ceiling") and each.is_bounded)
+                found += [replace(each, handed=not is_awaited) for each in timed if each.ms is not None]
+        return found
+
+    def _hand_on(self, value: Value, arguments: Arguments, node: Node) -> None:
+        if self.asking:
+            return
+        if isinstance(value, Function) and value.node is not self.wrapped:
+            self.references.append(Reached(value, node))
+            if self.is_test_code(value.node) or not isinstance(value.closure.scope, nodes.Module):
+                self._handed.append((value, arguments))
+        elif isinstance(value, Class | Instance):
+            instance = value if isinstance(value, Instance) else Instance(value, Arguments())
+            members = instance.cls.node.locals
+            is_fake = self.is_test_code(instance.cls.node) and not _holds_tests(self.folder, instance.cls)
+            if is_fake or (members and not isinstance(instance.cls.closure.scope, nodes.Module)):
+                for method in objects.methods(self.folder, instance).values():
+                    if self.is_test_code(method.node) == self.is_test_code(node):
+                        self._hand_on(method, Arguments(), node)
+
+
+def _holds_tests(folder: Folder, cls: Class) -> bool:
+    return any(name.startswith("test") for each in objects.project_classes(folder, cls) for name in each.node.locals)
+
+
+def _subject(call: Node, arguments: Arguments) -> str:
+    """Write a call without its durations, so that it is recognised when they change."""
+    kept = [each for each in arguments.positional if not _may_be_duration(each.value)]
+    kept += [
+        each
+        for keyword, each in arguments.keywords.items()
+        if not naming.is_duration(keyword) and not _may_be_duration(each.value)
+    ]
+    callee = call.func
+    owner = ""
+    if isinstance(callee, nodes.Attribute):
+        owner = (callee.expr.func if isinstance(callee.expr, nodes.Call) else callee.expr).as_string() + "."
+    texts = (each.node.as_string() for each in kept if each.node is not None)
+    return f"{owner}{scopes.last_name(callee)}({', '.join(texts)})"
+
+
+def _may_be_duration(value: Value) -> bool:
+    return isinstance(value, Quantity | Reading) or is_none(value)

@@ -1,0 +1,82 @@
+"""A file as named pieces of text, to tell cheaply what a patch touches and what depends on that."""
+
+import ast
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from flake8_waitfloor.source.files import SourceFile
+
+TOP_LEVEL = "<module>"
+_SETUP = re.compile(r"(async)?(set_?up|tear_?down)(_?(class|method|module|function))?|pytest_\w+", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"[^\W\d]\w*")
+_SELF_ATTRIBUTE = re.compile(r"\b(?:self|cls)\.(\w+)\s*(?::[^=\n]+)?=(?!=)")
+
+
+def is_setup_name(name: str) -> bool:
+    """Tell whether pytest or unittest calls a function of this name by itself."""
+    return _SETUP.fullmatch(name) is not None
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A function, a class's header, an assignment or an import. Any other statement is named after its scope."""
+
+    scope: str  # the dotted name of the class around it, or ""
+    name: str
+    kind: Literal["function", "class", "value", "import", "statement"]
+    text: str
+    statements: int = 1
+
+    @property
+    def dotted(self) -> str:
+        return f"{self.scope}.{self.name}".strip(".") or TOP_LEVEL
+
+    @functools.cached_property
+    def mentions(self) -> frozenset[str]:
+        return frozenset(_IDENTIFIER.findall(self.text))
+
+    @property
+    def attributes(self) -> list[str]:
+        """List the attributes that a method sets on `self`."""
+        return _SELF_ATTRIBUTE.findall(self.text)
+
+
+@functools.lru_cache(maxsize=512)
+def definitions(file: SourceFile) -> tuple[Definition, ...]:
+    return tuple(_in_body(file, file.tree.body, "", ""))
+
+
+def _in_body(file: SourceFile, body: list[ast.stmt], scope: str, guard: str) -> Iterator[Definition]:
+    for node in body:
+        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        text = guard + "\n".join(file.lines[first - 1 : node.end_lineno])
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield Definition(scope, node.name, "function", text, len(node.body) - bool(ast.get_docstring(node, False)))
+        elif isinstance(node, ast.ClassDef):
+            header = " ".join(ast.unparse(each) for each in (*node.decorator_list, *node.bases))
+            yield Definition(scope, node.name, "class", header)
+            yield from _in_body(file, node.body, f"{scope}.{node.name}".strip("."), "")
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            source = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
+            for alias in node.names:
+                yield Definition(scope, alias.asname or alias.name.partition(".")[0], "import", f"{source} {alias.name}")
+        elif isinstance(node, ast.If | ast.Try):
+            inner = guard + (f"{ast.unparse(node.test)}\n" if isinstance(node, ast.If) else "")
+            handled = [each for handler in getattr(node, "handlers", ()) for each in handler.body]
+            yield from _in_body(file, [*node.body, *handled, *node.orelse, *getattr(node, "finalbody", ())], scope, inner)
+        elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+            names = _assigned_names(node)
+            yield from (Definition(scope, name, "value", text) for name in names)
+            if not names:
+                yield Definition(scope, "", "statement", text)
+
+
+def _assigned_names(node: ast.stmt) -> list[str]:
+    if not isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        return []
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    stored = (each for target in targets for each in ast.walk(target) if isinstance(each, ast.Name))
+    return [name.id for name in stored if isinstance(name.ctx, ast.Store)]
