@@ -1,0 +1,83 @@
+"""LAG302: a POST or PATCH is retried after the server may have received it, without a stable idempotency key."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from flake8_waitfloor.rules.finding import Finding
+from flake8_waitfloor.rules.hazards.definitions import Definitions
+from flake8_waitfloor.rules.hazards.http_requests import key_of, read_request
+from flake8_waitfloor.rules.hazards.outline import Outline, last_name
+from flake8_waitfloor.rules.hazards.retries import Retries, Retry
+from flake8_waitfloor.source.files import SourceFile
+
+_SENDERS = frozenset({"post", "patch", "request", "stream", "urlopen"})
+_MOCKS = ("mock", "mocker")
+_REMEDY = "make one Idempotency-Key before the first attempt and send it each time, or retry only connect errors"
+
+
+def check(file: SourceFile) -> list[Finding]:
+    if not _may_send(file.text) or not any(
+        word in file.text for word in ("except", "etry", "backoff", "status", ".ok")
+    ):
+        return []
+    definitions = Definitions(Outline(file))
+    findings = []
+    for call in ast.walk(file.tree):
+        if isinstance(call, ast.Call) and last_name(call) in _SENDERS and _may_be_unsafe(call, definitions):
+            try:
+                findings += list(_problems(call, definitions))[:1]
+            except RecursionError:  # past the limits, nothing is claimed
+                continue
+    return sorted(findings)
+
+
+def _may_send(text: str) -> bool:
+    """Rule out nearly every file with plain searches, which cost far less than a walk of its tree."""
+    if "post(" in text or "urlopen(" in text or ((".request(" in text or ".stream(" in text) and _names_method(text)):
+        return True
+    return ".patch(" in text and any(
+        not text.endswith(_MOCKS, 0, each.start()) for each in re.finditer(r"\.patch\(", text)
+    )
+
+
+def _names_method(text: str) -> bool:
+    return any(word in text for word in ("POST", "PATCH", '"post"', "'post'", '"patch"', "'patch'"))
+
+
+def _may_be_unsafe(call: ast.Call, definitions: Definitions) -> bool:
+    is_mock = "mock" in definitions.outline.canonical(call.func).partition(".patch")[0].rpartition(".")[2]
+    return not is_mock and bool(call.args or call.keywords)
+
+
+def _problems(call: ast.Call, definitions: Definitions) -> Iterator[Finding]:
+    outline, retries = definitions.outline, Retries(definitions)
+    found = list(retries.around(call))
+    if request := read_request(call, definitions):
+        found += retries.in_transport(call, request.client, request.method)
+    for retry in found:
+        # The method may be a parameter, which each caller fills in.
+        for calls in _call_paths(call, retry, outline):
+            if (request := read_request(call, definitions, calls)) is None:
+                continue
+            repeated = [each for each in (retry.region, *(outline.target(c.func) for c in retry.calls)) if each]
+            key = key_of(request, definitions, calls, repeated)
+            if key != "fine":
+                problem = (
+                    "has no idempotency key" if key == "missing" else "its idempotency key changes between attempts"
+                )
+                message = (
+                    f"this {request.method} is retried by {retry.how} after the server may have received it, "
+                    f"and {problem}, so it can take effect twice; {_REMEDY}"
+                )
+                yield Finding(outline.file.path, call.lineno, "LAG302", message, call.col_offset)
+
+
+def _call_paths(call: ast.Call, retry: Retry, outline: Outline) -> Iterator[tuple[ast.Call, ...]]:
+    """Yield the calls that lead from a retry to its request, alone and then with each caller of the retry."""
+    yield retry.calls
+    function = outline.function_of(retry.calls[-1] if retry.calls else call)
+    for reference in outline.references.get(function, ()) if function else ():
+        caller = outline.parents[reference]
+        if isinstance(caller, ast.Call) and caller.func is reference and outline.function_of(caller) is not function:
+            yield (*retry.calls, caller)
