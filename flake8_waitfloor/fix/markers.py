@@ -1,0 +1,48 @@
+"""Gives a test a deadline of its own, since one that it inherits is shared with other tests."""
+
+import ast
+import itertools
+import math
+import re
+from collections.abc import Iterator
+
+from flake8_waitfloor.fix.edits import Edit
+from flake8_waitfloor.fix.limits import Goal
+from flake8_waitfloor.fix.numbers import spelled
+from flake8_waitfloor.source.files import SourceFile
+
+
+def marker_edits(file: SourceFile, def_line: int, goal: Goal) -> Iterator[Edit]:
+    """Yield edits from the bottom of the file up, so that none moves the next."""
+    whole_seconds = math.floor(goal.wanted_ms / 1000)
+    seconds = whole_seconds if whole_seconds * 1000 >= goal.least_ms else math.floor(goal.wanted_ms) / 1000
+    mark = _spelling_of_mark(file.tree)
+    indent = re.split(r"\S", file.lines[def_line - 1])[0]
+    # Nearest to the `def`, so that it is applied to the function itself.
+    yield Edit(file.path, def_line, 0, 0, f"{indent}@{mark or 'pytest.mark'}.timeout({spelled(seconds, '1')})\n")
+    if mark is None:
+        yield _import_of_pytest(file)
+
+
+def _spelling_of_mark(module: ast.Module) -> str | None:
+    for statement in module.body:
+        for alias in statement.names if isinstance(statement, ast.Import | ast.ImportFrom) else ():
+            if isinstance(statement, ast.Import) and alias.name == "pytest":
+                return f"{alias.asname or alias.name}.mark"
+            if isinstance(statement, ast.ImportFrom) and (statement.module, alias.name) == ("pytest", "mark"):
+                return alias.asname or alias.name
+    return None
+
+
+def _import_of_pytest(file: SourceFile) -> Edit:
+    """Put it after the docstring and the imports that the file starts with."""
+    body = file.tree.body
+    after_docstring = body[1:] if ast.get_docstring(file.tree) is not None else body
+    imports = list(itertools.takewhile(lambda each: isinstance(each, ast.Import | ast.ImportFrom), after_docstring))
+    if imports:
+        line = imports[-1].end_lineno or 1
+        end = len(file.lines[line - 1].encode())
+        return Edit(file.path, line, end, end, "\nimport pytest")
+    first = after_docstring[0]
+    line = min(each.lineno for each in (first, *getattr(first, "decorator_list", ())))
+    return Edit(file.path, line, 0, 0, "import pytest\n\n\n")

@@ -1,0 +1,115 @@
+"""Decides every edit of one project, without touching the disk."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from flake8_waitfloor.fix.draft import Draft
+from flake8_waitfloor.fix.goals import ceiling_goals, deadline_goals, is_cramped
+from flake8_waitfloor.fix.limits import Goal, Key, Limit, limits
+from flake8_waitfloor.fix.markers import marker_edits
+from flake8_waitfloor.fix.outcome import Outcome, outcome
+from flake8_waitfloor.fix.trials import CannotRaise, raised
+from flake8_waitfloor.floors.results import Deadline
+from flake8_waitfloor.gate.judge import judge
+from flake8_waitfloor.source.patches import Patch
+from flake8_waitfloor.source.project import Project
+
+_INHERITED = "its deadline is shared with other tests; lower the ceiling, or give it a @pytest.mark.timeout of its own"
+
+
+def plan(project: Project, paths: Sequence[str]) -> Outcome:
+    """Raise what can be raised in these files' tests. One raise may allow another, so it goes on until none does."""
+    first = Draft.of(project)
+    planner = _Planner(first, paths)
+    while planner.sweep():
+        pass
+    return outcome(first, planner.draft, paths, planner.refusals)
+
+
+class _Planner:
+    def __init__(self, draft: Draft, paths: Sequence[str]) -> None:
+        self.draft = draft
+        self.refusals: dict[Key, str] = {}
+        self._paths = paths
+
+    def sweep(self) -> bool:
+        """Try each limit that is too low once, and tell whether any was raised."""
+        start = self.draft
+        self.refusals = {}
+        self._raise_each(lambda current: ceiling_goals(self.draft, current))
+        self._raise_each(lambda current: deadline_goals(self.draft, filter(is_cramped, current.values()), current))
+        return self.draft is not start
+
+    def _raise_each(self, goals_for: Callable[[Mapping[Key, Limit]], dict[Key, Goal]]) -> None:
+        tried: set[Key] = set()
+        while True:
+            current = limits(self.draft, self._paths)
+            goals = goals_for(current)
+            key = max((key for key in goals if key not in tried), key=lambda key: goals[key].wanted_ms, default=None)
+            if key is None:
+                return
+            tried.add(key)
+            try:
+                self.draft = self._accepted(current, goals, key)
+            except CannotRaise as refusal:
+                same_line = [each for each in goals if current[each].place == current[key].place]
+                tried.update(same_line)
+                self.refusals |= dict.fromkeys(same_line, str(refusal))
+
+    def _accepted(self, current: Mapping[Key, Limit], goals: Mapping[Key, Goal], key: Key) -> Draft:
+        """Return the first way to raise a limit for which the deadlines can make room, and which the gate accepts."""
+        if _is_inherited(current[key]):
+            raise CannotRaise(_INHERITED)
+        objections = []
+        try:
+            for draft in raised(self.draft, current, goals, key):
+                try:
+                    draft = self._with_room(draft, current)
+                    self._ask_the_gate(draft)
+                except CannotRaise as objection:
+                    objections.append(objection)
+                else:
+                    return draft
+        except CannotRaise as exhausted:
+            objections.append(exhausted)
+        raise objections[0]
+
+    def _with_room(self, draft: Draft, earlier: Mapping[Key, Limit]) -> Draft:
+        """Raise the deadlines around whatever has grown since `earlier`, an outer one after an inner one."""
+        for _ in earlier:
+            current = limits(draft, self._paths)
+            grown = {key[:2] for key in current.keys() & earlier.keys() if current[key].ms != earlier[key].ms}
+            cramped = (limit for key, limit in current.items() if key[:2] in grown and is_cramped(limit))
+            goals = deadline_goals(draft, cramped, earlier)
+            if not goals:
+                break
+            key = next(iter(goals))
+            try:
+                ways = _marked if _is_inherited(current[key]) else raised
+                draft = next(ways(draft, current, goals, key))
+            except CannotRaise as refusal:
+                raise CannotRaise(f"its deadline would leave no room, and {refusal}") from None
+        return draft
+
+    def _ask_the_gate(self, draft: Draft) -> None:
+        """Judge the files of this step against the disk, so that many small raises cannot add up to a kill."""
+        changed = {path: path for path, content in draft.edited.items() if self.draft.edited.get(path) != content}
+        for finding in judge(Patch(draft.original.tree, draft.project.tree, changed)).findings:
+            if finding.verdict == "KILL":
+                raise CannotRaise(f"the gate would not accept the raise: {finding.code} {finding.message}")
+
+
+def _is_inherited(limit: Limit) -> bool:
+    return isinstance(limit.of, Deadline) and limit.of.origin == "inherited"
+
+
+def _marked(draft: Draft, current: Mapping[Key, Limit], goals: Mapping[Key, Goal], key: Key) -> Iterator[Draft]:
+    test = current[key].test
+    if problem := draft.why_not_edit(test.path):
+        raise CannotRaise(problem)
+    affected = {each.file for each, limit in current.items() if test.path in (limit.of.path, limit.test.path)}
+    for edit in marker_edits(draft.file(test.path), test.line, goals[key]):
+        draft = draft.with_edit(edit, affected)
+    marked = limits(draft, [key.file]).get(key)
+    if marked is None or is_cramped(marked):
+        raise CannotRaise("a @pytest.mark.timeout does not replace that deadline")
+    yield draft
