@@ -131,11 +131,12 @@ def run_body(frame: Frame) -> Value:
     assert function is not None
     if frame.depth > limits.MAX_DEPTH:
         machine.lose(f"over the limit of {limits.MAX_DEPTH} nested calls")
-    if function.role is not None and frame.span is not None:
-        machine.observer.entered(frame, function.role)
     if function.cost is not None:
         delays.pay(machine, function.cost, machine.where())
-    frame.code.body(frame)
+    if function.role is not None and frame.span is not None and not machine.speculating:
+        machine.observer.role(frame, function.role, frame.code.body)
+    else:
+        frame.code.body(frame)
     return frame.result
 
 

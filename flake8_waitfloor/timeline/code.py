@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import enum
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -80,7 +80,7 @@ Execute = Callable[[Frame], Flow | None]
 Assign = Callable[[Frame, Value], None]
 
 
-def own_nodes(body: list[ast.stmt] | list[ast.expr]) -> Iterator[ast.AST]:
+def own_nodes(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
     """Walk code without entering the functions and classes that it defines."""
     pending: list[ast.AST] = list(body)
     while pending:
@@ -90,7 +90,7 @@ def own_nodes(body: list[ast.stmt] | list[ast.expr]) -> Iterator[ast.AST]:
             pending.extend(ast.iter_child_nodes(node))
 
 
-def bound_names(body: list[ast.stmt] | list[ast.expr]) -> set[str]:
+def bound_names(body: Sequence[ast.AST]) -> set[str]:
     """List the names that code binds in its own scope."""
     names: set[str | None] = set()
     private: set[ast.AST] = set()
@@ -146,10 +146,13 @@ class Code:
         return list(self.node.body)
 
     @functools.cached_property
+    def text(self) -> str:
+        return "\n".join(self.source.lines[getattr(self.node, "lineno", 1) - 1 : getattr(self.node, "end_lineno", None)])
+
+    @functools.cached_property
     def _unusual(self) -> list[ast.AST]:
         kinds = (ast.Yield, ast.YieldFrom, ast.Global, ast.Nonlocal)
-        lines = self.source.lines[getattr(self.node, "lineno", 1) - 1 : getattr(self.node, "end_lineno", None)]
-        text = "".join(lines)
+        text = self.text
         if "yield" not in text and "global" not in text and "nonlocal" not in text:
             return []
         return [node for node in own_nodes(self.statements) if isinstance(node, kinds)]
@@ -209,6 +212,7 @@ class Scope:
 
     code: Code
     renamed: dict[str, str] = field(default_factory=dict)
+    counters: frozenset[str] | None = None  # inside a loop that may be polling: the variables that count its turns
 
     def with_private(self, names: set[str], node: ast.expr) -> Scope:
         return replace(self, renamed=self.renamed | {name: f"{name}@{node.lineno}:{node.col_offset}" for name in names})

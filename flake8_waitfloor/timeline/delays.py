@@ -15,6 +15,7 @@ from flake8_waitfloor.timeline.values import Place, Unknown, Value, payload_of
 if TYPE_CHECKING:
     from flake8_waitfloor.timeline.machine import Machine
 
+STARTED_AT_IMPORT = "work that starts at import has an unknown age"
 _FOR_EVER_SECONDS = 1e9
 _LUCKIEST = "a random delay may be longer than its luckiest draw"
 
@@ -46,6 +47,8 @@ def is_luckiest_draw(doubt: Unknown) -> bool:
 
 
 def sleep(machine: Machine, seconds: Value, source: Place | None = None) -> None:
+    if machine.importing:
+        return
     machine.commit()
     scheduler = machine.scheduler
     cause = cause_after(machine, seconds, "sleep", source)
@@ -57,6 +60,8 @@ def sleep(machine: Machine, seconds: Value, source: Place | None = None) -> None
 
 def pay(machine: Machine, declared: Declaration, place: Place) -> None:
     """Let a declared cost pass."""
+    if machine.importing:
+        return
     machine.commit()
     scheduler = machine.scheduler
     end = scheduler.now + round(declared.ms * NS_PER_MS)
@@ -84,12 +89,13 @@ def restless(machine: Machine, key: Value) -> Unknown | None:
 
 def park(machine: Machine, key: Value, timeout: Value = None, source: Place | None = None) -> bool | Unknown:
     machine.commit()
+    if machine.importing:
+        machine.lose("a module waits while it is imported")
     scheduler = machine.scheduler
     cause = None if timeout is None else cause_after(machine, timeout, "timeout", source)
     woken: bool | Unknown | None = restless(machine, key)
     if woken is None:
         cause = _unless_unknown(machine, cause, "timeout")
-        machine.observer.parking()
         woken = scheduler.block(key, cause and scheduler.new_alarm(cause))
     if not isinstance(woken, Unknown):
         return woken
@@ -101,8 +107,8 @@ def park(machine: Machine, key: Value, timeout: Value = None, source: Place | No
 
 def post(machine: Machine, loop: Value, callback: Value, delay: Value = None, source: Place | None = None) -> Alarm | None:
     machine.commit()
-    if type(loop) is Unknown:
-        escape.escape(machine, [callback], loop)
+    if type(loop) is Unknown or machine.importing:
+        escape.escape(machine, [callback], loop if type(loop) is Unknown else machine.unknown(STARTED_AT_IMPORT))
         return None
     if delay is None:
         return machine.scheduler.post(loop, callback, None)

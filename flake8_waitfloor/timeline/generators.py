@@ -47,6 +47,12 @@ class Generator:
             return self.frame.code.name
         return self.is_running if name in ("gi_running", "cr_running", "ag_running") else MISSING
 
+    def lead(self, starter: Frame) -> None:
+        """Carry on the starter's work, as the coroutine that is given to `asyncio.run` does."""
+        if not self.is_started:
+            self._adopt(starter)
+            self.leads = True
+
     def _adopt(self, resumer: Frame) -> None:
         frame = self.frame
         frame.caller = resumer

@@ -1,7 +1,6 @@
 """Bounds on the work for one test. Past any of them a floor is unknown, and the reason names the limit."""
 
 MAX_RUN_STEPS = 150_000  # statements in one run of a test
-MAX_IMPORT_STEPS = 2_000_000  # statements in importing a test file
 MAX_MODULE_STATEMENT_STEPS = 50_000  # statements under one statement of a module
 MAX_SPECULATION_STEPS = 2_000  # statements on one side of an unknown branch, before it is run both ways instead
 MAX_BUSY_STEPS = 60_000  # statements in a background thread or callback between two blocking calls

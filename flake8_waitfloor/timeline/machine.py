@@ -31,8 +31,14 @@ class Library(Protocol):
     def overrides(self, name: str) -> bool:
         """Tell whether this top-level name is never the project's."""
 
+    def knows(self, name: str) -> bool:
+        """Tell whether this dotted name has a model of its own."""
+
     def load(self, machine: Machine, name: str) -> Value:
         """Return a module, or an unknown value for it."""
+
+    def sibling(self, machine: Machine, name: str) -> Value:
+        """Return what a model's relative import means."""
 
 
 class Machine:
@@ -42,6 +48,7 @@ class Machine:
         self.library = library
         self.journal = Journal()
         self.modules: dict[str, Value] = {}
+        self.imported: list[str] = []  # in order, including what a run imported and then forgot
         self.builtins = builtins.new_module()
         # Any other name among an instance's own attributes needs no lookup in its class.
         self.descriptor_names = {"__dict__", "__class__"}
@@ -55,8 +62,9 @@ class Machine:
         nothing = SourceFile("", "", ast.Module([], []))
         self.root = self.frame = Frame(self, Code(nothing.tree, nothing, Origin.MODEL), self.builtins, (), {}, None)
         self.steps = 0
+        self.looks_at_clock = 0  # how often a driver has compared the time with something
         self._abandoned: list[Frame] = []
-        self._reset(Observer(), {}, Order.NATURAL, limits.MAX_IMPORT_STEPS)
+        self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
 
     def _reset(self, observer: Observer, decisions: Mapping[ChoiceKey, bool], order: Order, steps: int) -> None:
         self.frame = self.root
@@ -84,6 +92,7 @@ class Machine:
             self.observer = Observer()
             self.scheduler.close()
             self.journal.roll_back_all()
+            self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
 
     # Budgets
 
@@ -174,7 +183,7 @@ class Machine:
 
     def module(self, name: str) -> Module:
         """Return one of the library's own modules."""
-        module = self.modules.get(name) or self.library.load(self, name)
+        module = self.library.load(self, name)
         assert isinstance(module, Module), name
         return module
 

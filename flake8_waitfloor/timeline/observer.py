@@ -3,37 +3,42 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline.causes import Cause
-from flake8_waitfloor.timeline.code import Frame
+from flake8_waitfloor.timeline.code import Evaluate, Execute, Flow, Frame
 from flake8_waitfloor.timeline.values import Names, Role, Unknown, Value
 
 if TYPE_CHECKING:
     from flake8_waitfloor.timeline.scheduler import Alarm
 
-Result = TypeVar("Result")
-
 
 class Observer:
-    def statement(self, frame: Frame, node: ast.stmt, run: Callable[[Frame], Result]) -> Result:
-        """Run a statement of a driver frame."""
+    def statement(self, frame: Frame, node: ast.stmt, run: Execute) -> Flow | None:
+        """Run a statement of test code in a driver frame."""
         return run(frame)
 
-    def step(self, frame: Frame, node: ast.stmt, run: Callable[[Frame], Result]) -> Result:
-        """Run a part of a compound statement that may block by itself, such as the test of an `if`."""
+    def role(self, frame: Frame, role: Role, run: Evaluate) -> Value:
+        """Run a model's function that has a role."""
         return run(frame)
 
-    def condition(self, frame: Frame, node: ast.expr, truth: bool | Unknown, leaves: bool) -> bool | Unknown:
-        """See, and perhaps overrule, one test in a watched loop. `leaves` is the outcome that heads for the exit."""
+    def loop(self, frame: Frame, node: ast.stmt, run: Execute) -> Flow | None:
+        """Run a driver's loop that some state can end, and that may therefore be polling."""
+        return run(frame)
+
+    @contextlib.contextmanager
+    def scope(self, frame: Frame) -> Iterator[Callable[[], None]]:
+        """Surround a driver's `with`. The function that this yields is called once the block is entered."""
+        yield lambda: None
+
+    def check(self, frame: Frame, truth: bool | Unknown, leaves: bool) -> bool | Unknown:
+        """See, and perhaps overrule, a loop's look at the state. `leaves` is the outcome that heads for the exit."""
         return truth
 
     def called(self, args: Sequence[Value], kwargs: Names) -> None:
         """A driver calls product code."""
-
-    def entered(self, frame: Frame, role: Role) -> None:
-        """A model's function with a role starts to run."""
 
     def arming(self, alarm: Alarm) -> None:
         """An alarm is about to be set. The observer may change or cancel it."""
@@ -41,9 +46,6 @@ class Observer:
     def is_ceiling(self, duration: Unknown) -> bool:
         """Tell whether a limit of unknown length is the test's own ceiling, which no floor depends on."""
         return False
-
-    def parking(self) -> None:
-        """The running thread is about to wait for another."""
 
     def unseen(self, cause: Cause, args: Sequence[Value], kwargs: Names) -> None:
         """Something that takes unknown time has happened."""

@@ -1,0 +1,85 @@
+"""Comprehensions and generator expressions. They run in their function's frame, under private variable names."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from flake8_waitfloor.timeline import conditions, expressions, loops
+from flake8_waitfloor.timeline.code import Assign, Evaluate, Frame, Scope, bound_names
+from flake8_waitfloor.timeline.values import Stream, Undecidable, Unknown, Value
+
+_KINDS: dict[type, type] = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
+
+
+class _Clause(NamedTuple):
+    source: Evaluate
+    store: Assign
+    tests: list[conditions.Test]
+    is_async: bool
+
+
+def compile_comprehension(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp) -> Evaluate:
+    inner = scope.with_private(bound_names([clause.target for clause in node.generators]), node)
+    clauses = [
+        _Clause(
+            expressions.compile_expression(inner if index else scope, clause.iter),
+            expressions.compile_target(inner, clause.target),
+            [conditions.compile_test(inner, test) for test in clause.ifs],
+            bool(clause.is_async),
+        )
+        for index, clause in enumerate(node.generators)
+    ]
+    written = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
+    element, kind = expressions.compile_expression(inner, written), _KINDS.get(type(node))
+
+    def evaluate(frame: Frame) -> Value:
+        produced = _produce(frame, clauses, clauses[0].source(frame), element)
+        if kind is None:
+            return Stream(produced)
+        items: list[Value] = []
+        try:
+            items += produced
+        except Undecidable as undecidable:
+            return expressions.collect(frame, kind, items, undecidable.unknown)
+        return expressions.collect(frame, kind, items)
+
+    return evaluate
+
+
+def _produce(frame: Frame, clauses: list[_Clause], source: Value, element: Evaluate) -> Iterator[Value]:
+    """Yield the certain items. If there may be others, end by raising a doubt that holds them."""
+    doubts: list[Unknown] = []
+
+    def perhaps(doubt: Unknown, item: Value) -> None:
+        def once(frame: Frame) -> Value:
+            clauses[0].store(frame, item)
+            items: list[Value] = []
+            with contextlib.suppress(Undecidable):
+                items += _inner_items(frame, clauses, element)
+            return tuple(items)
+
+        doubts.append(doubt.data().derived(conditions.one_of(frame, doubt.data(), once, lambda _: None)))
+
+    try:
+        for item in loops.items_of(frame, source, clauses[0].is_async):
+            frame.machine.spend(1)
+            clauses[0].store(frame, item)
+            truths = (truth for test in clauses[0].tests if (truth := test(frame)) is not True)
+            truth = next(truths, True)
+            if isinstance(truth, Unknown):
+                perhaps(truth, item)
+            elif truth:
+                yield from _inner_items(frame, clauses, element)
+    except Undecidable as undecidable:
+        perhaps(undecidable.unknown, undecidable.unknown.derived())
+    if doubts:
+        raise Undecidable(doubts[0].derived(*doubts[1:]))
+
+
+def _inner_items(frame: Frame, clauses: list[_Clause], element: Evaluate) -> Iterator[Value]:
+    if len(clauses) > 1:
+        return _produce(frame, clauses[1:], clauses[1].source(frame), element)
+    return iter((element(frame),))

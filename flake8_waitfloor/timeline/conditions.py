@@ -1,0 +1,114 @@
+"""Tests with three outcomes (true, false and unknown), and the expressions that branch on them."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+
+from flake8_waitfloor.timeline import branches, comparisons, expressions
+from flake8_waitfloor.timeline.code import Evaluate, Execute, Flow, Frame, Scope
+from flake8_waitfloor.timeline.values import MISSING, Unknown, Value
+
+Test = Callable[[Frame], bool | Unknown]
+
+
+def compile_test(scope: Scope, node: ast.expr, leaves: bool | None = None) -> Test:
+    """In a loop that may be polling, `leaves` is the outcome of this test that heads for the exit."""
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+        operand = compile_test(scope, node.operand, None if leaves is None else not leaves)
+        return lambda frame: comparisons.negate(frame.machine, operand(frame))
+    if isinstance(node, ast.BoolOp):
+        *firsts, test = (compile_test(scope, value, leaves) for value in node.values)
+        for first in reversed(firsts):
+            test = _both(first, test, decisive=isinstance(node.op, ast.Or))
+        return test
+    evaluate, truth = expressions.compile_expression(scope, node), comparisons.truth
+
+    def plain(frame: Frame) -> bool | Unknown:
+        value = evaluate(frame)
+        return value if value is True or value is False else truth(frame.machine, value)
+
+    return plain if leaves is None or not looks_at_state(scope, node) else _watched(plain, leaves)
+
+
+def looks_at_state(scope: Scope, node: ast.expr) -> bool:
+    """A test of the loop's own counter is its budget, not what it waits for."""
+    names = {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+    return bool(names) and names.isdisjoint(scope.counters or ())
+
+
+def _watched(test: Test, leaves: bool) -> Test:
+    def run(frame: Frame) -> bool | Unknown:
+        machine = frame.machine
+        looks = machine.looks_at_clock
+        truth = test(frame)
+        if frame.poll is None or machine.speculating or machine.looks_at_clock != looks:
+            return truth
+        return machine.observer.check(frame, truth, leaves)
+
+    return run
+
+
+def _both(first: Test, second: Test, decisive: bool) -> Test:
+    def run(frame: Frame) -> bool | Unknown:
+        truth = first(frame)
+        if isinstance(truth, Unknown):
+            sides: list[Evaluate] = [lambda _: decisive, second]
+            return one_of(frame, truth, *(sides if decisive else reversed(sides)))  # type: ignore[no-any-return]
+        return truth if truth is decisive else second(frame)
+
+    return run
+
+
+def one_of(frame: Frame, doubt: Unknown, if_true: Evaluate, if_false: Evaluate) -> Value:
+    """Evaluate an expression that depends on an unknown truth value."""
+    result = frame.result
+    try:
+        outcome = branches.merge(frame, doubt, _as_return(if_true), _as_return(if_false))
+        if outcome is Flow.RETURN:
+            return frame.result
+    finally:
+        frame.result = result
+    if outcome is MISSING:
+        outcome = frame.machine.choices.decide(doubt)
+    return if_true(frame) if outcome else if_false(frame)
+
+
+def _as_return(evaluate: Evaluate) -> Execute:
+    def run(frame: Frame) -> Flow:
+        frame.result = evaluate(frame)
+        return Flow.RETURN
+
+    return run
+
+
+def compile_choice(scope: Scope, node: ast.IfExp) -> Evaluate:
+    test = compile_test(scope, node.test)
+    if_true, if_false = (expressions.compile_expression(scope, side) for side in (node.body, node.orelse))
+
+    def evaluate(frame: Frame) -> Value:
+        truth = test(frame)
+        if isinstance(truth, Unknown):
+            return one_of(frame, truth, if_true, if_false)
+        return if_true(frame) if truth else if_false(frame)
+
+    return evaluate
+
+
+def compile_boolean(scope: Scope, node: ast.BoolOp) -> Evaluate:
+    *firsts, evaluate = (expressions.compile_expression(scope, value) for value in node.values)
+    for first in reversed(firsts):
+        evaluate = _first_or_second(first, evaluate, decisive=isinstance(node.op, ast.Or))
+    return evaluate
+
+
+def _first_or_second(first: Evaluate, second: Evaluate, decisive: bool) -> Evaluate:
+    def evaluate(frame: Frame) -> Value:
+        value = first(frame)
+        truth = comparisons.truth(frame.machine, value)
+        if isinstance(truth, Unknown):
+            sides: list[Evaluate] = [lambda _: value, second]
+            return one_of(frame, truth, *(sides if decisive else reversed(sides)))
+        return value if truth is decisive else second(frame)
+
+    return evaluate

@@ -1,0 +1,295 @@
+"""Compiles statements into functions of the frame. Each block is compiled when it first runs."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from typing import Any
+
+from flake8_waitfloor.source.comments import declarations
+from flake8_waitfloor.timeline import (
+    arithmetic,
+    attributes,
+    branches,
+    conditions,
+    definitions,
+    delays,
+    expressions,
+    handlers,
+    imports,
+    limits,
+    loops,
+    patterns,
+    subscripts,
+    variables,
+)
+from flake8_waitfloor.timeline.builtin_types import is_exception
+from flake8_waitfloor.timeline.code import Code, Execute, Flow, Frame, Origin, Scope, bound_names
+from flake8_waitfloor.timeline.interrupts import Lost, Thrown
+from flake8_waitfloor.timeline.values import MISSING, Undecidable, Unknown, Value
+
+_TOO_DEEP = "over the limit on nested expressions and calls"
+
+
+def compile_body(code: Code) -> Execute:
+    scope = Scope(code)
+    if not code.is_function:
+        return _tolerant_block(scope)
+    return compile_block(scope, code.statements, ends_function=True)
+
+
+def _has_effect(node: ast.stmt) -> bool:
+    is_docstring = type(node) is ast.Expr and type(node.value) is ast.Constant
+    return not is_docstring and type(node) not in (ast.Pass, ast.Global, ast.Nonlocal)
+
+
+def compile_block(scope: Scope, body: list[ast.stmt], ends_function: bool = False) -> Execute:
+    steps: list[tuple[ast.stmt, Execute]] | None = None
+    cost, may_yield = len(body), scope.code.origin is not Origin.MODEL
+
+    def run(frame: Frame) -> Flow | None:
+        nonlocal steps
+        machine = frame.machine
+        machine.steps += cost
+        if machine.steps > machine.step_limit:
+            machine.over_budget()
+        try:
+            if steps is None:
+                steps = _compile_steps(scope, body, ends_function)
+            for frame.node, execute in steps:
+                if may_yield and machine.must_yield and not machine.speculating:
+                    machine.scheduler.yield_now()
+                flow = execute(frame)
+                if flow is not None:
+                    return flow
+        except Undecidable as undecidable:
+            machine.lose(undecidable.unknown)
+        except RecursionError:
+            machine.lose(_TOO_DEEP)
+        return None
+
+    return run
+
+
+def _compile_steps(scope: Scope, body: list[ast.stmt], ends_function: bool) -> list[tuple[ast.stmt, Execute]]:
+    steps = []
+    for index, node in enumerate(body):
+        if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return):
+            rest = [*node.orelse, *body[index + 1 :], *[ast.copy_location(ast.Return(), node)] * ends_function]
+            steps.append((node, _observed(scope, node, _if(scope, node, compile_block(scope, rest, ends_function)))))
+        elif _has_effect(node):
+            steps.append((node, _compile_statement(scope, node)))
+    return steps
+
+
+def _compile_statement(scope: Scope, node: ast.stmt) -> Execute:
+    return _observed(scope, node, _COMPILERS.get(type(node), _unsupported)(scope, node))
+
+
+def _observed(scope: Scope, node: ast.stmt, execute: Execute) -> Execute:
+    """Let the observer see the test's statements, and let a cost that is declared elsewhere pass."""
+    code = scope.code
+    if code.origin is Origin.MODEL or not code.is_function or isinstance(code.node, ast.Lambda):
+        return execute
+    declared = declarations(code.source).get(node.lineno) if node.lineno != code.node.lineno else None
+    cost = declared if declared and declared.ms and not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else None
+    if cost is None and code.origin is Origin.PRODUCT:
+        return execute
+
+    def run(frame: Frame) -> Flow | None:
+        machine = frame.machine
+        if frame.driver and not machine.speculating:
+            return machine.observer.statement(frame, node, execute)
+        if cost is not None:
+            delays.pay(machine, cost, machine.where())
+        return execute(frame)
+
+    return run
+
+
+def _tolerant_block(scope: Scope) -> Execute:
+    """A module or a class goes on past a statement that cannot be followed. What that binds is unknown."""
+    body = [node for node in scope.code.statements if _has_effect(node)]
+    blocks = [compile_block(scope, [node]) for node in body]
+
+    def run(frame: Frame) -> None:
+        machine = frame.machine
+        for node, block in zip(body, blocks, strict=True):
+            if not machine.importing or machine.speculating:
+                block(frame)
+                continue
+            machine.step_limit = machine.steps + limits.MAX_MODULE_STATEMENT_STEPS
+            try:
+                block(frame)
+            except Lost as lost:
+                _bind_unknown(scope, frame, node, lost.doubt)
+            except Thrown as thrown:
+                if is_exception(thrown.value, "ImportError") and isinstance(node, ast.If | ast.Raise | ast.Try):
+                    raise
+                machine.suspects.pop(id(thrown.value), None)
+                _bind_unknown(scope, frame, node, Unknown(f"importing raises {thrown.summary}", thrown.place))
+
+    return run
+
+
+def _bind_unknown(scope: Scope, frame: Frame, node: ast.stmt, doubt: Unknown) -> None:
+    frame.machine.frame = frame
+    for name in bound_names([node]):
+        variables.compile_store(scope, name)(frame, Unknown(doubt.reason, doubt.place, doubt.name))
+
+
+def _unsupported(scope: Scope, node: ast.stmt) -> Execute:
+    return lambda frame: frame.machine.lose(f"the syntax {type(node).__name__} is not modelled")
+
+
+def _expression(scope: Scope, node: ast.Expr) -> Execute:
+    evaluate = expressions.compile_expression(scope, node.value)
+
+    def run(frame: Frame) -> None:
+        evaluate(frame)
+
+    return run
+
+
+def _return(scope: Scope, node: ast.Return) -> Execute:
+    evaluate = expressions.compile_expression(scope, node.value)
+
+    def run(frame: Frame) -> Flow:
+        frame.result = evaluate(frame)
+        return Flow.RETURN
+
+    return run
+
+
+def _assign(scope: Scope, node: ast.Assign) -> Execute:
+    evaluate = expressions.compile_expression(scope, node.value)
+    stores = [expressions.compile_target(scope, target) for target in node.targets]
+
+    def run(frame: Frame) -> None:
+        value = evaluate(frame)
+        for store in stores:
+            store(frame, value)
+
+    return run
+
+
+def _annotated(scope: Scope, node: ast.AnnAssign) -> Execute:
+    assign = _assign(scope, ast.Assign([node.target], node.value)) if node.value else lambda frame: None
+    if not (isinstance(scope.code.node, ast.ClassDef) and isinstance(node.target, ast.Name)):
+        return assign
+    annotation = node.annotation
+    name = scope.mangle(node.target.id)
+    written = annotation.value if isinstance(annotation, ast.Constant) else ast.unparse(annotation)
+
+    def run(frame: Frame) -> None:
+        frame.vars.setdefault("__annotations__", {})[name] = written
+        assign(frame)
+
+    return run
+
+
+def _augmented(scope: Scope, node: ast.AugAssign) -> Execute:
+    op, operand, target = type(node.op), expressions.compile_expression(scope, node.value), node.target
+    if isinstance(target, ast.Name):
+        load, store = variables.compile_load(scope, target.id), variables.compile_store(scope, target.id)
+        return lambda frame: store(frame, arithmetic.in_place(frame.machine, op, load(frame), operand(frame)))
+    is_attribute = isinstance(target, ast.Attribute)
+    written = ast.Constant(scope.mangle(target.attr)) if isinstance(target, ast.Attribute) else target.slice
+    owner_of, key_of = (expressions.compile_expression(scope, part) for part in (target.value, written))
+    read: Callable[..., Value] = attributes.get if is_attribute else subscripts.get_item
+    write: Callable[..., None] = attributes.assign if is_attribute else subscripts.set_item
+
+    def run(frame: Frame) -> None:
+        machine, owner, key = frame.machine, owner_of(frame), key_of(frame)
+        write(machine, owner, key, arithmetic.in_place(machine, op, read(machine, owner, key), operand(frame)))
+
+    return run
+
+
+def _delete(scope: Scope, node: ast.Delete) -> Execute:
+    store = expressions.compile_target(scope, ast.Tuple(node.targets))
+    return lambda frame: store(frame, MISSING)
+
+
+def check(frame: Frame, truth: bool | Unknown) -> None:
+    """Make an assertion. One on an unknown value is assumed to hold."""
+    machine = frame.machine
+    if frame.driver and not machine.speculating:
+        machine.observer.asserted(truth if isinstance(truth, Unknown) else None)
+    if isinstance(truth, Unknown):
+        machine.doubts.append(truth)
+    elif not truth:
+        machine.throw("AssertionError")
+
+
+def _assert(scope: Scope, node: ast.Assert) -> Execute:
+    test = conditions.compile_test(scope, node.test)
+    return lambda frame: check(frame, test(frame))
+
+
+def _way_out(scope: Scope, node: ast.If) -> bool | None:
+    """In a loop that may be polling, return the outcome of this test that heads for the exit."""
+    if scope.counters is None:
+        return None
+    if loops.exits(node.body):
+        return True
+    return False if loops.exits(node.orelse) or isinstance(node.body[-1], ast.Continue) else None
+
+
+def _fails(node: ast.stmt) -> bool:
+    is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    return isinstance(node, ast.Raise) or (is_call and getattr(node.value.func, "attr", "") == "fail")  # type: ignore[attr-defined]
+
+
+def _if(scope: Scope, node: ast.If, otherwise_to_the_end: Execute | None = None) -> Execute:
+    """A guard clause is merged with everything after it, since its two sides only meet where the function ends."""
+    test = conditions.compile_test(scope, node.test, _way_out(scope, node))
+    body, otherwise = compile_block(scope, node.body), compile_block(scope, node.orelse)
+    body_fails = _fails(node.body[-1])
+    is_assertion = body_fails and scope.code.origin is Origin.TEST
+
+    def run(frame: Frame) -> Flow | None:
+        truth = test(frame)
+        if is_assertion and frame.driver and not frame.machine.speculating:
+            frame.machine.observer.asserted(truth if isinstance(truth, Unknown) else None)
+        if truth is True:
+            return body(frame)
+        if truth is False:
+            return otherwise(frame) if node.orelse else None
+        outcome = branches.merge(frame, truth, body, otherwise)
+        if outcome is MISSING and otherwise_to_the_end is not None and not frame.driver:
+            outcome = branches.merge(frame, truth, body, otherwise_to_the_end)
+            outcome = outcome if outcome is Flow.RETURN else MISSING
+        if outcome is MISSING:
+            outcome = frame.machine.choices.decide(truth, not body_fails and otherwise_to_the_end is None)
+        if isinstance(outcome, bool):
+            return body(frame) if outcome else otherwise(frame)
+        return outcome
+
+    return run
+
+
+_COMPILERS: dict[type, Callable[[Scope, Any], Execute]] = {
+    ast.Expr: _expression,
+    ast.Return: _return,
+    ast.Assign: _assign,
+    ast.AnnAssign: _annotated,
+    ast.AugAssign: _augmented,
+    ast.Delete: _delete,
+    ast.Assert: _assert,
+    ast.If: _if,
+    ast.Break: lambda scope, node: lambda frame: Flow.BREAK,
+    ast.Continue: lambda scope, node: lambda frame: Flow.CONTINUE,
+    # These modules compile blocks in turn, so their functions are looked up when they are needed.
+    ast.Raise: lambda scope, node: handlers.compile_raise(scope, node),
+    ast.Match: lambda scope, node: patterns.compile_match(scope, node),
+    ast.Import: lambda scope, node: imports.compile_import(scope, node),
+    ast.ImportFrom: lambda scope, node: imports.compile_import_from(scope, node),
+    **dict.fromkeys((ast.Try, ast.TryStar), lambda scope, node: handlers.compile_try(scope, node)),
+    **dict.fromkeys((ast.With, ast.AsyncWith), lambda scope, node: handlers.compile_with(scope, node)),
+    **dict.fromkeys((ast.While, ast.For, ast.AsyncFor), lambda scope, node: loops.compile_loop(scope, node)),
+    **dict.fromkeys(
+        (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef),
+        lambda scope, node: definitions.compile_definition(scope, node),
+    ),
+}

@@ -1,0 +1,67 @@
+"""Reading and writing variables."""
+
+from __future__ import annotations
+
+import ast
+
+from flake8_waitfloor.timeline import escape
+from flake8_waitfloor.timeline.code import GLOBAL, OWN, Assign, Evaluate, Frame, Scope
+from flake8_waitfloor.timeline.values import MISSING, Value
+
+
+def compile_load(scope: Scope, name: str) -> Evaluate:
+    where, key = scope.resolve(name)
+    if where != OWN or not isinstance(scope.code.node, ast.ClassDef):
+        return _loader(where, key)
+    member, outside = scope.mangle(key), _loader(*scope.resolve_outside(name))
+    return lambda frame: frame.vars[member] if member in frame.vars else outside(frame)
+
+
+def _loader(where: int, key: str) -> Evaluate:
+    def own(frame: Frame) -> Value:
+        try:
+            return frame.vars[key]
+        except KeyError:
+            frame.machine.throw("UnboundLocalError", key)
+
+    def enclosing(frame: Frame) -> Value:
+        try:
+            return frame.outer[where][key]
+        except KeyError:
+            frame.machine.throw("NameError", key)
+
+    def shared(frame: Frame) -> Value:
+        value = frame.module.attrs.get(key, MISSING)
+        if value is MISSING:
+            value = frame.machine.builtins.attrs.get(key, MISSING)
+        if value is not MISSING:
+            return value
+        if frame.module.gap is None:
+            frame.machine.throw("NameError", key)
+        return frame.module.gap.derived()
+
+    return own if where == OWN else shared if where == GLOBAL else enclosing
+
+
+def compile_store(scope: Scope, name: str) -> Assign:
+    """The function that this returns deletes the variable when it is given MISSING."""
+    where, key = scope.resolve(name)
+    if isinstance(scope.code.node, ast.ClassDef):
+        key = scope.mangle(key)
+
+    def private(frame: Frame, value: Value) -> None:
+        if value is MISSING:
+            frame.vars.pop(key, None)
+        else:
+            frame.vars[key] = value
+
+    def shared(frame: Frame, value: Value) -> None:
+        machine = frame.machine
+        names = frame.vars if where == OWN else frame.module.attrs if where == GLOBAL else frame.outer[where]
+        machine.journal.touch_names(names, frame.module.serial if where == GLOBAL else 0)
+        if value is MISSING:
+            names.pop(key, None)
+        else:
+            names[key] = escape.stored(machine, names, key, value) if machine.volatile else value
+
+    return private if where == OWN and "nonlocal" not in scope.code.text else shared
