@@ -56,7 +56,7 @@ def deadline_goals(draft: Draft, cramped: Iterable[Limit], earlier: Mapping[Key,
     for limit in cramped:
         if not is_waived(draft.file(limit.of.path), limit.of.line, "LAG103"):
             runs[limit.place].append(limit)
-    goals = {}
+    goals: dict[Key, Goal] = {}
     for group in runs.values():
         required = max(map(_required, group))
         before = [earlier.get(limit.key, limit) for limit in group]

@@ -1,13 +1,13 @@
 """Numbers as a person would write them."""
 
 import math
-from collections.abc import Callable
 
 
-def rounded(value: float, digits: int, direction: Callable[[float], int]) -> float:
-    """Keep some significant digits of a positive number. `direction` is round, math.ceil or math.floor."""
+def roundings(value: float, digits: int) -> list[float]:
+    """Round a positive number to some significant digits: to the nearest, up, and down."""
     step = 10.0 ** (math.floor(math.log10(value)) + 1 - digits)
-    return round(direction(round(value / step, 6)) * step, 9)
+    steps = round(value / step, 6)
+    return [round(whole * step, 9) for whole in (round(steps), math.ceil(steps), math.floor(steps))]
 
 
 def spelled(value: float, like: str) -> str:

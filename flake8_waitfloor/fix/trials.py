@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from flake8_waitfloor.fix.draft import Draft
 from flake8_waitfloor.fix.knobs import Knob, knobs
 from flake8_waitfloor.fix.limits import Goal, Key, Limit, limits
-from flake8_waitfloor.fix.numbers import rounded
+from flake8_waitfloor.fix.numbers import roundings
 from flake8_waitfloor.fix.sharing import Shared, Sharing
 from flake8_waitfloor.floors.results import Wait
 
@@ -83,8 +83,7 @@ class _Trial:
         """Yield round numbers near the one that meets the highest goal, taking each limit to be linear in the knob."""
         knob, before = self._knob, self._before
         ideal = knob.value + max((self._goals[key].wanted_ms - before[key].ms) / slopes[key] for key in slopes)
-        ways = itertools.product((2, 3, 6), (round, math.ceil, math.floor))
-        near = [rounded(ideal, digits, direction) for digits, direction in ways]
+        near = [value for digits in (2, 3, 6) for value in roundings(ideal, digits)]
         whole = [float(math.ceil(value)) for value in near]
         if knob.counts or ("." not in knob.like and ideal >= 10):
             near = [value for value in near if value.is_integer()] + whole + ([] if knob.counts else near)

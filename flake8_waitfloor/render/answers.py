@@ -55,10 +55,12 @@ def deadline(row: Row) -> str:
     if limit is None:
         return "The test has no deadline."
     subject = f"{_DEADLINES[limit.deadline.origin]} of {ms(limit.deadline.ms)}"
-    use = f"{ms(limit.before_ms)} before this wait and {ms(limit.allowed_ms)} for it"
+    use = f"this wait's {ms(limit.allowed_ms)}"
+    if limit.before_ms:
+        use += f" and the {ms(limit.before_ms)} before it"
     if limit.spare_ms <= 0:
         return f"{subject} leaves no room for {use}."
-    if limit.deadline.ms <= limit.deadline.spent_ms:
+    if not limit.has_room:
         return f"{subject} leaves no room for the {ms(limit.deadline.spent_ms)} of floors and pauses inside it."
     return f"{subject} leaves {ms(limit.spare_ms)} to spare after {use}."
 

@@ -12,6 +12,9 @@ from flake8_waitfloor.render.rows import Row, rows, summary, tightest_first
 from flake8_waitfloor.render.unknowns import Reason, reasons, remedy
 from flake8_waitfloor.render.wording import counted, meaning, ms, printable
 
+# GitHub drops a job summary of over 1 MiB, so each list has a limit. The worst come first.
+MAX_CHANGED_WAITS = 500
+MAX_FINDINGS = 100
 MAX_TABLE_ROWS = 30
 
 
@@ -25,8 +28,8 @@ def render_report(report: Report) -> str:
         "## waitfloor report",
         summary(report, folded) + since,
         *_section("Findings", [_findings(report_notices(report))]),
-        *_section("Changed waits", map(_review, changed)),
-        *_section("Waits with findings", map(_review, flagged)),
+        *_section("Changed waits", _reviews(changed, MAX_CHANGED_WAITS)),
+        *_section("Waits with findings", _reviews(flagged, MAX_TABLE_ROWS)),
         *_section("The tightest of the other waits", [_tightest(others)]),
         *_section("Why floors are unknown", [_unknowns(reasons(report.waits))]),
     )
@@ -42,7 +45,11 @@ def render_judgement(judgement: Judgement) -> str:
 
 
 def _document(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return _paragraphs(*blocks) + "\n"
+
+
+def _paragraphs(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))
 
 
 def _section(title: str, blocks: Iterable[str]) -> list[str]:
@@ -61,9 +68,11 @@ def _table(header: Sequence[str], body: Sequence[Sequence[str]]) -> str:
     if not body:
         return ""
     cells = [header, ["---"] * len(header), *body[:MAX_TABLE_ROWS]]
-    table = "\n".join(map(_table_line, cells))
-    left_out = len(body) - MAX_TABLE_ROWS
-    return table + (f"\n\nThe text and HTML reports have {left_out} more." if left_out > 0 else "")
+    return _paragraphs("\n".join(map(_table_line, cells)), _rest(len(body) - MAX_TABLE_ROWS))
+
+
+def _rest(left_out: int) -> str:
+    return f"The text and HTML reports have {left_out} more." if left_out > 0 else ""
 
 
 def _table_line(cells: Sequence[str]) -> str:
@@ -72,11 +81,17 @@ def _table_line(cells: Sequence[str]) -> str:
 
 
 def _findings(notices: Sequence[Notice]) -> str:
-    return "\n".join(
+    worst_first = sorted(notices, key=lambda notice: notice.level != "error")
+    items = (
         f"- **{f'{notice.verdict}: ' if notice.verdict else ''}{notice.title}** "
         f"at {_code(f'{notice.path}:{notice.line}')}\\\n  {_code(notice.message)}"
-        for notice in notices
+        for notice in worst_first[:MAX_FINDINGS]
     )
+    return _paragraphs("\n".join(items), _rest(len(notices) - MAX_FINDINGS))
+
+
+def _reviews(folded: Sequence[Row], most: int) -> list[str]:
+    return [*map(_review, folded[:most]), _rest(len(folded) - most)]
 
 
 def _review(row: Row) -> str:

@@ -50,6 +50,10 @@ class Limit:
     def spare_ms(self) -> float:
         return self.left_ms - self.allowed_ms
 
+    @property
+    def has_room(self) -> bool:
+        return self.spare_ms > 0 and self.deadline.ms > self.deadline.spent_ms
+
 
 @dataclass(frozen=True)
 class Row:

@@ -45,12 +45,12 @@ def _log(notices: Sequence[Notice], flows: Mapping[Notice, Sequence[Step]], prop
 
 def _rule(code: str) -> Json:
     page = rule_page(code)
-    _title, flags, *_ = page.split("\n\n")
+    what_it_does = page.partition("## What it does")[2].strip().partition("\n\n")[0]
     return {
         "id": code,
         "name": RULES[code],
         "shortDescription": {"text": RULES[code].replace("-", " ").capitalize()},
-        "fullDescription": {"text": " ".join(flags.split())},
+        "fullDescription": {"text": " ".join(what_it_does.split())},
         "help": {"text": page, "markdown": page},
     }
 

@@ -93,3 +93,9 @@ def test_users_text_stays_text(show, odd_report, odd_judgement, odd_text):
     page = show(render_judgement(odd_judgement, "html"))
     assert page.locator(".findings p").text_content() == printable(odd_text)
     assert page.locator("img").count() == 0
+
+
+def test_the_changed_waits_can_be_shown_alone(show, report):
+    page = show(render_report(report, "html"))
+    page.locator("select").select_option(label="ceiling changed")
+    assert page.locator(".wait:not([hidden]) .head code").all_inner_texts() == ["tests/test_wake.py:3"]

@@ -1,8 +1,11 @@
+import re
+
 from markdown_it import MarkdownIt
 
 from flake8_waitfloor.render.formats import render_judgement, render_report
 from flake8_waitfloor.render.markdown import MAX_TABLE_ROWS
 from flake8_waitfloor.render.wording import printable
+from flake8_waitfloor.rules.finding import Finding
 
 GITHUB = MarkdownIt("commonmark").enable("table")
 
@@ -20,7 +23,7 @@ def test_a_changed_wait_answers_five_questions_and_states_its_cost(report):
         "The slowest recorded time is 7000 ms, and 1.25 times that is 8750 ms.",
         "4. **How does the ceiling compare?** 9000 ms is 900 ms below the need of 9900 ms. Allow 14000 ms.",
         "5. **Does the deadline leave room?** The test's deadline of 12000 ms leaves 3000 ms to spare after "
-        "0 ms before this wait and 9000 ms for it.",
+        "this wait's 9000 ms.",
         "",
         "**What the change costs.** From 5000 ms to 9000 ms: a real hang now fails 4000 ms later.",
     ]
@@ -46,3 +49,12 @@ def test_judgement(judgement):
     assert document.startswith("## waitfloor gate: KILL\n")
     assert "**REVIEW: LAG206 needs-review** at `tests/test_wake.py:3`" in document
     assert "judged from its hunks alone" in document
+
+
+def test_thousands_of_changed_waits_still_fit_a_job_summary(report_of, wait):
+    waits = [wait(line=line) for line in range(1, 2001)]
+    findings = tuple(Finding(each.path, each.line, "LAG102", "tight " * 30) for each in waits)
+    old_ceilings_ms = {(each.path, each.line): 5000 for each in waits}
+    document = render_report(report_of(*waits, findings=findings, old_ceilings_ms=old_ceilings_ms), "markdown")
+    assert len(document.encode()) < 2**20
+    assert re.findall(r"have (\d+) more", document) == ["1900", "1500"]

@@ -46,7 +46,7 @@ def test_time_already_passed_is_subtracted(report_of, wait):
     ("deadline_ms", "answer"),
     [
         (None, "has no deadline"),
-        (12_000, "leaves 2000 ms to spare after 1000 ms before this wait and 9000 ms for it"),
+        (12_000, "leaves 2000 ms to spare after this wait's 9000 ms and the 1000 ms before it"),
         (10_000, "leaves no room"),
     ],
 )

@@ -41,9 +41,9 @@ class WaitList {
     this.more.addEventListener("click", () => this.show(this.shown + PAGE));
   }
 
-  filter(words, standing) {
+  filter(words, kind) {
     const fits = ({ wait, text }) =>
-      (!standing || wait.dataset.standing === standing) && words.every((word) => text.includes(word));
+      (!kind || wait.dataset.kinds.split(" ").includes(kind)) && words.every((word) => text.includes(word));
     this.matches = this.waits.filter(fits);
     this.element.hidden = this.matches.length === 0;
     this.show(PAGE);
@@ -66,7 +66,7 @@ if (form) {
   const total = lists.reduce((sum, list) => sum + list.waits.length, 0);
   const apply = () => {
     const words = form.elements.words.value.toLowerCase().split(/\s+/);
-    const count = lists.reduce((sum, list) => sum + list.filter(words, form.elements.standing.value), 0);
+    const count = lists.reduce((sum, list) => sum + list.filter(words, form.elements.kind.value), 0);
     form.elements.count.value = `${count} of ${total} waits`;
   };
   form.addEventListener("input", apply);
