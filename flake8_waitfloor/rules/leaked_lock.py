@@ -20,7 +20,7 @@ def check(file: SourceFile) -> list[Finding]:
     if ".acquire(" not in file.text or ".release" not in file.text:
         return []
     outline = Outline(file)
-    findings = []
+    findings: list[Finding] = []
     for function in outline.functions_matching(_ACQUIRE):
         for lock in _shared_locks(function):
             try:
@@ -34,6 +34,8 @@ def _shared_locks(function: Function) -> list[ast.expr]:
     """List the locks that a function takes, except its own and those whose name changes its meaning."""
     nodes = list(own_nodes(function.body))
     locks = {ast.unparse(lock): lock for lock in map(acquired_lock, nodes) if lock}
+    if any(_is_released_first(text, nodes) for text in locks):  # threads open these locks for one another
+        return []
     bound = Counter(node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
     made_here = {
         dotted(target)
@@ -44,12 +46,25 @@ def _shared_locks(function: Function) -> list[ast.expr]:
     }
     # `pool.release(connection)` gives back a resource, which can change hands in many more ways.
     pools = {dotted(node.func) for node in nodes if isinstance(node, ast.Call) and node.args}
+    # In `create_task(lock.acquire())`, the lock is taken later or never.
+    deferred = {
+        ast.unparse(lock)
+        for node in nodes
+        if isinstance(node, ast.Call) and last_name(node) != "wait_for"
+        for lock in map(acquired_lock, node.args)
+        if lock
+    }
     return [
         lock
         for text, lock in locks.items()
-        if text not in made_here and f"{text}.release" not in pools
+        if text not in made_here | deferred and f"{text}.release" not in pools
         if all(bound[name] <= 1 for name in re.findall(r"(?<![.\w])\w+", text))
     ]
+
+
+def _is_released_first(lock: str, nodes: list[ast.AST]) -> bool:
+    uses = (name for name in map(dotted, nodes) if name in {f"{lock}.acquire", f"{lock}.release"})
+    return next(uses, "").endswith(".release")
 
 
 def _leaks(uses: LockUses) -> Iterator[Finding]:
@@ -75,12 +90,9 @@ def _leaks(uses: LockUses) -> Iterator[Finding]:
 def _returns_holding_by_design(uses: LockUses, released: list[Path]) -> bool:
     """Recognise a function whose caller is to release the lock, and which releases it only when it fails."""
     function = uses.function
-    if _SAYS_IT_HOLDS.search(ast.get_docstring(function) or ""):
+    if uses.has_outside_partner or _SAYS_IT_HOLDS.search(ast.get_docstring(function) or ""):
         return True
-    ends_released = any(_is_success(path, function) for path in released)
-    if (uses.has_outside_partner or _WRAPPER_NAME.search(function.name)) and not ends_released:
-        return True
-    if uses.has_outside_partner and not _is_also_entered(uses):
+    if _WRAPPER_NAME.search(function.name) and not any(_is_success(path, function) for path in released):
         return True
     handlers = [node for node in statements(function) if isinstance(node, ast.ExceptHandler)]
     only_undoes = all(

@@ -7,24 +7,24 @@ from collections.abc import Iterator
 from flake8_waitfloor.rules.finding import Finding
 from flake8_waitfloor.rules.hazards.definitions import Definitions
 from flake8_waitfloor.rules.hazards.http_requests import key_of, read_request
-from flake8_waitfloor.rules.hazards.outline import Outline, last_name
+from flake8_waitfloor.rules.hazards.outline import Outline
 from flake8_waitfloor.rules.hazards.retries import Retries, Retry
 from flake8_waitfloor.source.files import SourceFile
 
 _SENDERS = frozenset({"post", "patch", "request", "stream", "urlopen"})
 _MOCKS = ("mock", "mocker")
+_SIGNS_OF_RETRYING = ("except", "suppress", "etry", "backoff", "status", ".ok")
+_PROBLEMS = {"missing": "has no idempotency key", "changing": "its idempotency key changes between attempts"}
 _REMEDY = "make one Idempotency-Key before the first attempt and send it each time, or retry only connect errors"
 
 
 def check(file: SourceFile) -> list[Finding]:
-    if not _may_send(file.text) or not any(
-        word in file.text for word in ("except", "etry", "backoff", "status", ".ok")
-    ):
+    if not _may_send(file.text) or not any(word in file.text for word in _SIGNS_OF_RETRYING):
         return []
     definitions = Definitions(Outline(file))
     findings = []
-    for call in ast.walk(file.tree):
-        if isinstance(call, ast.Call) and last_name(call) in _SENDERS and _may_be_unsafe(call, definitions):
+    for call in definitions.outline.parents:
+        if isinstance(call, ast.Call) and _may_be_unsafe(call, definitions.outline):
             try:
                 findings += list(_problems(call, definitions))[:1]
             except RecursionError:  # past the limits, nothing is claimed
@@ -36,6 +36,8 @@ def _may_send(text: str) -> bool:
     """Rule out nearly every file with plain searches, which cost far less than a walk of its tree."""
     if "post(" in text or "urlopen(" in text or ((".request(" in text or ".stream(" in text) and _names_method(text)):
         return True
+    if "from requests import" in text or "from httpx import" in text:
+        return True
     return ".patch(" in text and any(
         not text.endswith(_MOCKS, 0, each.start()) for each in re.finditer(r"\.patch\(", text)
     )
@@ -45,15 +47,15 @@ def _names_method(text: str) -> bool:
     return any(word in text for word in ("POST", "PATCH", '"post"', "'post'", '"patch"', "'patch'"))
 
 
-def _may_be_unsafe(call: ast.Call, definitions: Definitions) -> bool:
-    is_mock = "mock" in definitions.outline.canonical(call.func).partition(".patch")[0].rpartition(".")[2]
-    return not is_mock and bool(call.args or call.keywords)
+def _may_be_unsafe(call: ast.Call, outline: Outline) -> bool:
+    owner, _, name = outline.canonical(call.func).rpartition(".")
+    return name in _SENDERS and not owner.endswith(_MOCKS) and bool(call.args or call.keywords)
 
 
 def _problems(call: ast.Call, definitions: Definitions) -> Iterator[Finding]:
     outline, retries = definitions.outline, Retries(definitions)
     found = list(retries.around(call))
-    if request := read_request(call, definitions):
+    if "Retry" in outline.file.text and (request := read_request(call, definitions)):
         found += retries.in_transport(call, request.client, request.method)
     for retry in found:
         # The method may be a parameter, which each caller fills in.
@@ -63,12 +65,9 @@ def _problems(call: ast.Call, definitions: Definitions) -> Iterator[Finding]:
             repeated = [each for each in (retry.region, *(outline.target(c.func) for c in retry.calls)) if each]
             key = key_of(request, definitions, calls, repeated)
             if key != "fine":
-                problem = (
-                    "has no idempotency key" if key == "missing" else "its idempotency key changes between attempts"
-                )
                 message = (
                     f"this {request.method} is retried by {retry.how} after the server may have received it, "
-                    f"and {problem}, so it can take effect twice; {_REMEDY}"
+                    f"and {_PROBLEMS[key]}, so it can take effect twice; {_REMEDY}"
                 )
                 yield Finding(outline.file.path, call.lineno, "LAG302", message, call.col_offset)
 

@@ -95,7 +95,8 @@ class Definitions:
 
     def sources(self, value: ast.AST, calls: Sequence[ast.Call] = ()) -> Iterator[ast.AST]:
         """Yield every node that a value may be computed from."""
-        seen, known_calls, queue = set(), list(calls), [value]
+        seen: set[ast.AST] = set()
+        known_calls, queue = list(calls), [value]
         for root in queue:
             for node in own_nodes([root]):
                 if node not in seen and len(seen) < _MAX_SOURCES:

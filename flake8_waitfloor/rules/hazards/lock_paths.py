@@ -15,10 +15,14 @@ MAX_STEPS = 20_000  # statements followed in one function, over all paths
 
 # "error" is an exception that no `raise` spells out. It reaches handlers, but is no exit of the function.
 Jump = Literal["next", "break", "continue", "return", "raise", "yield", "error"]
-# "unknown" is for a lock that the caller held, that was taken twice, or that other code can now reach.
-Hold = Literal["free", "held", "released", "unknown"]
+# "shared" is held where other code can now release it. "unknown" is for a lock that the caller held, or taken twice.
+Hold = Literal["free", "held", "shared", "released", "unknown"]
 
 _NEVER_RETURNS = frozenset({"sys.exit", "os._exit", "os.abort", "exit", "self.fail", "pytest.fail", "pytest.skip"})
+_NEVER_HANDLED = frozenset({"SystemExit", "AssertionError"})  # they end the process, or fail the test anyway
+_SWALLOWS = re.compile("suppress|[rR]aises|move_on|CancelScope")
+# What a lock says of itself to its holder. A condition's wait with no timeout returns only when it is true.
+_TRUE_WHILE_HELD = re.compile(r"|\.\w*(?:locked|owned|acquired|held|locking)(?:\(\))?|\.wait\(\)|\.wait_for\([^,]*\)")
 _ABOUT_OWNERSHIP = re.compile(r"(?<!b)lock|held|hold|keep|releas|acquir|\bown|_own|hand", re.IGNORECASE)
 
 
@@ -97,12 +101,8 @@ class PathFinder:
                 return self._loop(node, paths)
             case ast.Try() | ast.TryStar():
                 return self._try(node, paths)
-            case ast.With(items, body) | ast.AsyncWith(items, body):
-                for item in items:
-                    paths = {self._effects(item.context_expr, path) for path in paths}
-                ended = self._block(body, paths)
-                swallows = any(re.search("suppress|[rR]aises", last_name(item.context_expr)) for item in items)
-                return {path.jumping("next") if swallows and path.jump == "raise" else path for path in ended}
+            case ast.With() | ast.AsyncWith():
+                return self._with(node, paths)
             case ast.Match(_, cases):
                 is_total = any(isinstance(c.pattern, ast.MatchAs) and not (c.pattern.pattern or c.guard) for c in cases)
                 return set().union(*(self._block(case.body, paths) for case in cases), () if is_total else paths)
@@ -112,7 +112,20 @@ class PathFinder:
                 return {path.jumping("break" if isinstance(node, ast.Break) else "continue") for path in paths}
             case ast.Expr(ast.Call(callee)) if dotted(callee) in _NEVER_RETURNS:
                 return set()
+            case ast.Raise(error) if last_name(error) in _NEVER_HANDLED:
+                return {path.jumping("error") for path in paths}
         return {after for path in paths for after in self._simple(node, path)}
+
+    def _with(self, node: ast.With | ast.AsyncWith, paths: set[Path]) -> set[Path]:
+        for item in node.items:
+            paths = {self._effects(item.context_expr, path) for path in paths}
+        ended = self._block(node.body, paths)
+        if not any(_SWALLOWS.search(last_name(item.context_expr)) for item in node.items):
+            return ended
+        ended = {path.jumping("next") if path.jump == "raise" else path for path in ended}
+        if self._uses.has("acquire", node.body):  # the block may have been left before it got the lock
+            return {replace(path, hold="unknown") if path.jump == "next" else path for path in ended}
+        return ended
 
     def _simple(self, node: ast.stmt, path: Path) -> Iterator[Path]:
         after = self._effects(node, path)
@@ -147,10 +160,12 @@ class PathFinder:
         for event, part in self._uses.events(node):
             if event == "acquire" and isinstance(part, ast.Call) and path.hold in {"free", "released"}:
                 path = replace(path, hold="held", acquire=part)
-            elif event == "release" and path.hold in {"held", "released"}:
+            elif event == "release" and path.hold in {"held", "shared", "released"}:
                 path = replace(path, hold="released")
-            elif event != "escape" or path.hold == "held":
+            elif event != "escape":
                 path = replace(path, hold="unknown")
+            elif path.hold == "held":
+                path = replace(path, hold="shared")
         return path
 
     def _test(self, test: ast.expr, path: Path) -> list[tuple[Path, bool]]:
@@ -158,7 +173,7 @@ class PathFinder:
         match test:
             case ast.Constant(value):
                 return [(path, bool(value))]
-            case ast.Await(inner):
+            case ast.Await(inner) | ast.YieldFrom(inner):
                 return self._test(inner, path)
             case ast.UnaryOp(ast.Not(), operand):
                 return [(after, not truth) for after, truth in self._test(operand, path)]
@@ -173,7 +188,8 @@ class PathFinder:
             call = after.acquire
             may_fail = call is not None and bool(call.args or call.keywords or call is not test)
             return [(after, is_positive), *([(path, not is_positive)] if may_fail else [])]
-        if path.hold == "held" and subject in {self._uses.lock, f"{self._uses.lock}.locked()"}:
+        lock = self._uses.lock
+        if path.hold == "held" and subject.startswith(lock) and _TRUE_WHILE_HELD.fullmatch(subject, len(lock)):
             return [(after, is_positive)]
         possible = [truth for truth in (True, False) if (subject, not truth) not in path.facts]
         is_tracked = subject in self._tracked

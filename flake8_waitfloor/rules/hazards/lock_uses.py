@@ -10,6 +10,11 @@ from flake8_waitfloor.rules.hazards.outline import Function, Outline, dotted, la
 Event = Literal["acquire", "release", "escape"]
 
 _RELEASE = re.compile(r"\.release\b")
+_MAY_RELEASE = re.compile(r"(?i)releas|unlock")
+_STARTS_WORK = re.compile(
+    r"Thread|Timer|create_task|ensure_future|submit|spawn\w*|start_soon|start_new_thread|run_in_executor|apply_async"
+    r"|call_(?:soon|later|at)\w*|add_?\w*[cC]allback|run_coroutine_threadsafe"
+)
 _INSPECTS = frozenset("print repr str id isinstance len debug info warning error exception format".split())
 
 
@@ -91,11 +96,20 @@ class LockUses:
                     yield "escape", node
             elif isinstance(node, ast.Name | ast.Attribute) and last_name(node) in self._releasers:
                 yield "release", node
-            elif any(self._is_lock(each) or self._is_owner(each) for each in _handed_on(node)):
+            elif self._may_release_unseen(node) or any(map(self._reaches_lock, _handed_on(node))):
                 yield "escape", node
 
-    def _is_owner(self, node: ast.expr) -> bool:
-        return bool(dotted(node)) and self.lock.startswith(f"{dotted(node)}.")
+    def _may_release_unseen(self, node: ast.AST) -> bool:
+        """Recognise `self._unlock()`, and a thread, task or callback, when their code is not in this file."""
+        if not isinstance(node, ast.Call) or self.outline.target(node.func):
+            return False
+        if _STARTS_WORK.fullmatch(name := last_name(node)):
+            work = (each.func if isinstance(each, ast.Call) else each for each in _handed_on(node))
+            return not any(map(self.outline.target, work))
+        return name != "release" and bool(_MAY_RELEASE.search(name))
+
+    def _reaches_lock(self, node: ast.expr) -> bool:
+        return self._is_lock(node) or (bool(dotted(node)) and self.lock.startswith(f"{dotted(node)}."))
 
 
 def _handed_on(node: ast.AST) -> list[ast.expr]:

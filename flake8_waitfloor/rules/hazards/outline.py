@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from flake8_waitfloor.source.files import SourceFile
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Loop = ast.For | ast.AsyncFor | ast.While
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _BLOCKS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
@@ -72,7 +73,7 @@ class Outline:
 
     @functools.cached_property
     def imports(self) -> dict[str, str]:
-        names = {}
+        names: dict[str, str] = {}
         for node in self._statements:
             if isinstance(node, ast.Import):
                 names |= {each.asname or each.name: each.name for each in node.names}
@@ -87,7 +88,13 @@ class Outline:
 
     @functools.cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in ast.walk(self.file.tree) for child in ast.iter_child_nodes(node)}
+        found: dict[ast.AST, ast.AST] = {}
+        queue: list[ast.AST] = [self.file.tree]
+        for node in queue:
+            for child in ast.iter_child_nodes(node):
+                found[child] = node
+                queue.append(child)
+        return found
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -112,7 +119,8 @@ class Outline:
     def target(self, reference: ast.AST) -> Function | None:
         """Return the function of this file that `name` or `self.name` refers to."""
         owner, _, name = dotted(reference).rpartition(".")
-        candidates = self._by_name.get(name, [])
+        if not (candidates := self._by_name.get(name)):
+            return None
         if isinstance(reference, ast.Name):
             visible = [each for each in self.ancestors(reference) if not isinstance(each, ast.ClassDef)]
             return next((each for scope in visible for each in candidates if self.parents[each] is scope), None)
@@ -130,9 +138,10 @@ class Outline:
         return names
 
     @functools.cached_property
-    def references(self) -> dict[Function, list[ast.expr]]:
+    def references(self) -> dict[Function, list[ast.AST]]:
         found = defaultdict(list)
         for node in self.parents:
-            if isinstance(node, ast.Name | ast.Attribute) and (function := self.target(node)):
+            name = node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+            if name in self._by_name and (function := self.target(node)):
                 found[function].append(node)
         return found

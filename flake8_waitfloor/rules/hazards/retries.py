@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 from flake8_waitfloor.rules.hazards.definitions import Definitions
 from flake8_waitfloor.rules.hazards.failures import Failures
-from flake8_waitfloor.rules.hazards.outline import Function, dotted, keyword, last_name, own_nodes
+from flake8_waitfloor.rules.hazards.outline import Function, Loop, dotted, keyword, last_name, own_nodes
+from flake8_waitfloor.rules.hazards.replies import SUCCESS, Reply
 
 _MAX_CALLERS = 3  # between a retry and its request
 _RETRIER = re.compile(r"(?i)(?<!no_)(?<!not_)retr(?:y|ies)|^backoff\.on_")
+_RETRY_LIBRARIES = frozenset({"tenacity", "backoff", "stamina", "retry", "retrying"})
+_COUNTS_ATTEMPTS = re.compile(r"(?i)attempt|retr(?:y|ies)|tries")
 _ATTEMPT_NAME = re.compile(r"(?i)attempt|retr(?:y|ies)|tries|delay|backoff|pause|wait|sleep")
-_Loop = ast.For | ast.AsyncFor | ast.While
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Retries:
         for parent in self._outline.ancestors(call):
             if isinstance(parent, Function):
                 break
-            if isinstance(parent, _Loop) and self._loop_retries(parent, call):
+            if isinstance(parent, Loop) and self._loop_retries(parent, call):
                 yield Retry(f"the loop on line {parent.lineno}", parent, calls)
             elif isinstance(parent, ast.Lambda):
                 yield from self._handed_to_retrier(parent, parent, calls)
@@ -56,11 +58,12 @@ class Retries:
             elif user not in calls and self._outline.function_of(user) is not function:
                 yield from self.around(user, (*calls, user))
 
-    def _loop_retries(self, loop: _Loop, call: ast.Call) -> bool:
+    def _loop_retries(self, loop: Loop, call: ast.Call) -> bool:
         if not self._outline.is_within(call, loop.body) or self._sends_something_new(loop, call):
             return False
         if isinstance(loop, ast.While):
-            return self._stops_on_success(loop, call) and self._failures.leads_to_next_pass(call, loop)
+            is_retry = self._stops_on_success(loop, call) and not self._polls(loop, call)
+            return is_retry and self._failures.leads_to_next_pass(call, loop)
         sources = list(self._definitions.sources(loop.iter))
         if any(last_name(node) in {"Retrying", "AsyncRetrying", "retry_context"} for node in sources):
             return self._failures.policy_repeats(loop.iter) and not self._failures.is_swallowed(call)
@@ -71,7 +74,17 @@ class Retries:
             return False
         return self._stops_on_success(loop, call) and self._failures.leads_to_next_pass(call, loop)
 
-    def _sends_something_new(self, loop: _Loop, call: ast.Call) -> bool:
+    def _polls(self, loop: ast.While, call: ast.Call) -> bool:
+        """Recognise a poll or a heartbeat: it is sent again after a success too, so it is meant to be repeated."""
+        flags = {dotted(node) for node in ast.walk(loop.test)} - {""}
+        assigned = (node.targets for node in own_nodes(loop.body) if isinstance(node, ast.Assign))
+        if any(dotted(target) in flags for targets in assigned for target in targets):
+            return False
+        counters = [loop.test, *(node.target for node in own_nodes(loop.body) if isinstance(node, ast.AugAssign))]
+        counts = any(_COUNTS_ATTEMPTS.search(ast.unparse(each)) for each in counters)
+        return not counts and Reply(SUCCESS, self._definitions).goes_round(call, loop)
+
+    def _sends_something_new(self, loop: Loop, call: ast.Call) -> bool:
         """Tell a loop over pages, jobs or mirrors from a loop over attempts."""
         content = [*call.args, *(each.value for each in call.keywords if each.arg in {"url", "json", "data", "params"})]
         for node in (node for part in content for node in self._definitions.sources(part)):
@@ -80,7 +93,7 @@ class Retries:
             ):
                 if self._outline.is_within(node, loop.body):
                     return True
-            elif isinstance(node, ast.Name) and not re.search("(?i)attempt|tries|retry", node.id):
+            elif isinstance(node, ast.Name) and not _COUNTS_ATTEMPTS.search(node.id):
                 writes = [
                     each for each in self._definitions.writes(node) if self._outline.is_within(each.statement, [loop])
                 ]
@@ -88,7 +101,7 @@ class Retries:
                     return True
         return False
 
-    def _stops_on_success(self, loop: _Loop, call: ast.Call) -> bool:
+    def _stops_on_success(self, loop: Loop, call: ast.Call) -> bool:
         flags = {dotted(node) for node in ast.walk(loop.test)} - {""} if isinstance(loop, ast.While) else set()
         handlers = [node for node in own_nodes(loop.body) if isinstance(node, ast.ExceptHandler)]
         for node in own_nodes(loop.body):
@@ -110,18 +123,14 @@ class Retries:
 
         for handler in filter(self._failures.is_after_delivery, block.handlers):
             for node in own_nodes(handler.body):
-                if isinstance(node, ast.Call) and shape(node) == shape(call):
+                if isinstance(node, ast.Call) and shape(node) == shape(call) and self._failures.leads_to(call, node):
                     yield Retry(f"the second call on line {node.lineno}", block, calls)
 
     def _recursion(self, function: Function, call: ast.Call, calls: tuple[ast.Call, ...]) -> Iterator[Retry]:
         for reference in self._outline.references.get(function, ()):
-            is_called = isinstance(self._outline.parents[reference], ast.Call)
-            if (
-                is_called
-                and self._outline.function_of(reference) is function
-                and self._failures.leads_to(call, reference)
-            ):
-                yield Retry(f"the recursive call on line {reference.lineno}", function, calls)
+            again, is_inside = self._outline.parents[reference], self._outline.function_of(reference) is function
+            if is_inside and isinstance(again, ast.Call) and self._failures.leads_to(call, again):
+                yield Retry(f"the recursive call on line {again.lineno}", function, calls)
 
     def _handed_to_retrier(self, value: ast.AST, region: ast.AST, calls: tuple[ast.Call, ...]) -> Iterator[Retry]:
         user = self._outline.parents[value]
@@ -137,18 +146,20 @@ class Retries:
             callee = callee.func
         if own := self._outline.target(callee):
             return self._calls_again(own, wrapper)
-        policies = [wrapper, *(write.value for write in self._definitions.writes(callee))]
-        named = self._outline.canonical(policies[-1].func if isinstance(policies[-1], ast.Call) else callee)
-        if not _RETRIER.search(named or self._outline.canonical(callee)):
-            return False
-        return self._failures.policy_repeats(policies[-1])
+        policy = [wrapper, *(write.value for write in self._definitions.writes(callee))][-1]
+        if isinstance(policy, ast.Call) and self._outline.target(policy.func):  # a function that builds the policy
+            policy = [policy, *self._definitions.origins(policy, ())][-1]
+        name = self._outline.canonical(policy.func if isinstance(policy, ast.Call) else callee)
+        # What a retrier from another file repeats is known only if its arguments say so.
+        is_library = name.partition(".")[0] in _RETRY_LIBRARIES
+        return bool(_RETRIER.search(name)) and self._failures.policy_repeats(policy, by_default=is_library)
 
     def _calls_again(self, function: Function, use: ast.expr) -> bool:
         """Read a home-made retrier: it calls one of its parameters in a retry loop."""
         failures = Failures(self._definitions, [use] if isinstance(use, ast.Call) else [])
         for node in ast.walk(function):
             if isinstance(node, ast.Call) and self._definitions.parameter(node.func):
-                loops = (each for each in self._outline.ancestors(node) if isinstance(each, _Loop))
+                loops = (each for each in self._outline.ancestors(node) if isinstance(each, Loop))
                 if any(
                     self._stops_on_success(loop, node) and failures.leads_to_next_pass(node, loop) for loop in loops
                 ):
