@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import cast, get_args
@@ -87,3 +88,16 @@ def _signature(name: str, role: ast.Call, arguments: ast.arguments, *, bound: bo
         unit_ms=1.0 if in_ms else 1000.0,
         default=value if isinstance(value, int | float) else None,
     )
+
+
+@functools.cache
+def parents() -> frozenset[str]:
+    """List the packages that hold a modelled module."""
+    return frozenset(name.rpartition(".")[0] for name in modelled() if "." in name)
+
+
+@functools.cache
+def plugin_fixtures() -> dict[str, str]:
+    """Map each fixture that a model defines to its module."""
+    definition = re.compile(rb"^@(?:pytest\.)?fixture.*\n(?:async )?def (\w+)", re.MULTILINE)
+    return {name.decode(): module for module, text in _texts().items() for name in definition.findall(text)}

@@ -80,7 +80,7 @@ def has_ready(loop: object) -> bool:
 def skip_time(loop: object) -> None:
     """Declare that a loop's timers run on a virtual clock, and so take no real time."""
 
-def lead(coroutine: object) -> None:
+def lead(coroutine: object, unless_model: bool = False) -> None:
     """Declare that a coroutine carries on the caller's work, as the one given to `asyncio.run` does."""
 
 def detached(function: Callable[[], Any]) -> Any:

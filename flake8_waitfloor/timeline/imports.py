@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import posixpath
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from flake8_waitfloor.source.files import SourceFile, UnreadableSource
 from flake8_waitfloor.timeline import attributes, variables
 from flake8_waitfloor.timeline.code import Code, Execute, Frame, Origin, Scope
-from flake8_waitfloor.timeline.interrupts import Thrown
+from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.values import MISSING, Module, Place, Unknown, Value
 
 if TYPE_CHECKING:
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
 @functools.lru_cache(maxsize=1024)
 def _code_of(source: SourceFile, origin: Origin) -> Code:
     return Code(source.tree, source, origin)
+
+
+def ignoring_failure() -> contextlib.AbstractContextManager[None]:
+    return contextlib.suppress(Thrown, Lost, Stop)
 
 
 def remember(machine: Machine, key: str, module: Value) -> None:

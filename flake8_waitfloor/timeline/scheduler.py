@@ -83,6 +83,7 @@ class Scheduler:
         self.main = self.running = Strand(Cause(None, 0, "sleep", NOWHERE), machine.root)
         self.strands = [self.main]
         self.lanes: dict[int, tuple[Value, Lane]] = {}
+        self.owners: dict[int, Place | None] = {}  # where each lock that is held was taken, by its id
         self.rung: list[Alarm] = []
         self.stacks: set[greenlet] = set()
         self.had_race = False  # two threads could have run in either order

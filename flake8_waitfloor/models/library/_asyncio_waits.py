@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..primitives import ceiling, is_known
+from ..primitives import ceiling, is_known, lead
 from ._asyncio_futures import CancelledError, Future, copy_outcome, release
 from ._asyncio_queues import Queue
 from ._asyncio_running import get_event_loop, get_running_loop
@@ -40,6 +40,7 @@ async def wait_for(fut: Any, timeout: float | None) -> Any:
             return await _give_up_on(ensure_future(fut, loop=loop))
     waiter = Future(loop=loop)
     handle = loop.call_later(timeout, release, waiter)
+    lead(fut, unless_model=True)
     future = ensure_future(fut, loop=loop)
     future.add_done_callback(lambda _: release(waiter))
     try:

@@ -1,0 +1,42 @@
+"""sys, as Python 3.11 on Linux has it. The host adds `modules`, `exception` and `exc_info`."""
+
+from typing import Any
+
+from ..primitives import unknown
+
+
+class _Version(tuple[Any, ...]):
+    __waitfloor_constant__ = True
+    major, minor, micro, releaselevel, serial = 3, 11, 7, "final", 0
+
+
+class implementation:
+    name = "cpython"
+
+
+version_info = _Version((3, 11, 7, "final", 0))
+version = "3.11.7"
+hexversion = 0x030B07F0
+platform = "linux"
+maxsize = 2**63 - 1
+byteorder = "little"
+
+
+def exit(status: object = None) -> None:
+    raise SystemExit(status)
+
+
+def intern(text: str) -> str:
+    return text
+
+
+def is_finalizing() -> bool:
+    return False
+
+
+def gettrace() -> None:
+    return None
+
+
+def _getframe(depth: int = 0) -> Any:
+    return unknown("a stack frame")

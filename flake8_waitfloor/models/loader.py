@@ -1,0 +1,86 @@
+"""The timeline's library: a model where there is one, and otherwise an unknown value that may be inert."""
+
+import sys
+
+from flake8_waitfloor.models import catalog, natives, primitive_calls
+from flake8_waitfloor.timeline import attributes, imports
+from flake8_waitfloor.timeline.code import Origin
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.values import MISSING, Module, Native, Place, Unknown, Value
+
+# Their calls take no deliberate time and change nothing of the project's, though they may call a handler.
+INERT = frozenset(
+    """argparse array ast atexit base64 binascii bz2 calendar cmath codecs colorsys configparser csv decimal difflib dis
+    email errno faulthandler filecmp fnmatch fractions getpass gettext glob gzip hashlib hmac html io ipaddress json
+    keyword linecache locale logging lzma math mimetypes os pathlib platform posixpath pprint re reprlib secrets shlex
+    shutil signal sqlite3 stat statistics string struct sys sysconfig tarfile tempfile textwrap tomllib traceback
+    tracemalloc types unicodedata uuid warnings xml zipfile zlib zoneinfo __future__ urllib.parse importlib.metadata
+    importlib.resources importlib.util
+    dateutil importlib_metadata loguru msgpack orjson packaging pkg_resources pytz simplejson structlog toml tomli
+    tzlocal ujson yaml""".split()
+)
+# The analysis assumes Python 3 on Linux, where these fail to import.
+_ABSENT = frozenset(
+    """Queue StringIO cStringIO cPickle ConfigParser __builtin__ copy_reg dummy_thread httplib thread urllib2 urlparse
+    _winapi _winreg msvcrt nt winreg win32api win32con win32event pywintypes __pypy__ java""".split()
+)
+_NATIVE = natives.MODULES | {"primitives": primitive_calls.NAMES}
+
+
+class Models:
+    def overrides(self, name: str) -> bool:
+        return name in sys.stdlib_module_names and (name in INERT or self.knows(name))
+
+    def knows(self, name: str) -> bool:
+        return name in _NATIVE or name in catalog.modelled() or name in catalog.parents()
+
+    def sibling(self, machine: Machine, name: str) -> Value:
+        return self.load(machine, catalog.defining_module(name))
+
+    def load(self, machine: Machine, name: str) -> Value:
+        if name == "builtins":
+            return machine.builtins
+        if (loaded := machine.modules.get(f"model:{name}")) is not None:
+            return loaded
+        if name in _ABSENT:
+            machine.throw("ModuleNotFoundError", name)
+        parent_name, _, last = name.rpartition(".")
+        parent = self.load(machine, parent_name) if parent_name else None
+        if self.knows(name):
+            module = _build(machine, name)
+            if type(parent) is Module:
+                attributes.assign_plainly(machine, parent, last, module)
+            return module
+        member = MISSING if parent is None or name in INERT else attributes.find(machine, parent, last)
+        return _unmodelled(name, machine.where()) if member is MISSING else member
+
+
+def _unmodelled(name: str, place: Place) -> Unknown:
+    return Unknown(f"{name} is not modelled", place, name, inert=name in INERT).something()
+
+
+def _build(machine: Machine, name: str) -> Module:
+    module = Module(name)
+    imports.remember(machine, f"model:{name}", module)
+    machine.imported.append(f"model:{name}")
+    for key, value in _NATIVE.get(name, {}).items():
+        module.attrs[key] = Native(key, value) if callable(value) else value
+    if name == "sys":
+        module.attrs["modules"] = machine.modules
+    if (source := catalog.model_source(name)) is not None:
+        imports.execute(machine, module, source, Origin.MODEL)
+    module.attrs |= {submodule: module for submodule in module.attrs.get("SUBMODULES", ()) if submodule not in module.attrs}
+    module.gap = _unmodelled(name, Place("", 0))
+    return module
+
+
+def preload(machine: Machine) -> None:
+    """Import for good what the last run imported along the way, so that later runs need not."""
+    names, machine.imported = machine.imported, []
+    for name in names:
+        with imports.ignoring_failure():
+            if name.startswith("model:"):
+                machine.library.load(machine, name.removeprefix("model:"))
+            else:
+                imports.import_module(machine, name)
+    machine.imported = []

@@ -1,0 +1,122 @@
+"""Library members that the host supplies, because they are its own types or plain arithmetic."""
+
+import bisect
+import contextlib
+import heapq
+import json
+import math
+from collections import deque
+from collections.abc import Callable
+
+from flake8_waitfloor.timeline import builtin_types, handlers, host, iteration, methods, readings
+from flake8_waitfloor.timeline.builtin_types import BY_HOST, GENERATORS
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.readings import Reading
+from flake8_waitfloor.timeline.values import SCALARS, Names, Undecidable, Unknown, Value, payload_of
+
+Run = Callable[..., Value]
+_MATH = "ceil copysign cos exp fabs floor fmod hypot isclose isfinite isinf isnan log log10 log2 pow sin sqrt trunc"
+
+
+def _on_numbers(operation: Run) -> Run:
+    def run(machine: Machine, /, *args: Value, **kwargs: Value) -> Value:
+        numbers = [payload_of(arg) for arg in args]
+        if numbers and type(numbers[0]) is Reading and operation in (math.ceil, math.floor, math.trunc):
+            return readings.rounded(numbers[0])
+        if numbers and type(numbers[0]) is Reading and operation in (math.isnan, math.isinf, math.isfinite):
+            numbers[0] = numbers[0].offset
+        odd = next((value for value in (*numbers, *kwargs.values()) if type(value) not in SCALARS), None)
+        if odd is None:
+            return host.perform(machine, operation, *numbers, **kwargs)
+        return (odd if type(odd) is Unknown else machine.unknown("a result depends on the clock's phase")).computed()
+
+    return run
+
+
+def _on_list(operation: Run) -> Run:
+    def run(machine: Machine, items: Value, /, *args: Value) -> Value:
+        host.require_certain(machine, payload_of(items))
+        host.require_comparable(machine, args)
+        return host.perform(machine, operation, payload_of(items), *args)
+
+    return run
+
+
+def _heapify(machine: Machine, items: Value) -> None:
+    host.require_comparable(machine, (items,))
+    host.perform(machine, heapq.heapify, items)
+
+
+def _extremes(reverse: bool) -> Run:
+    def run(machine: Machine, n: Value, iterable: Value, key: Value = None) -> Value:
+        return methods.sorted_items(machine, iteration.to_list(machine, iterable), key, reverse)[:n]
+
+    return run
+
+
+def _json(operation: Run) -> Run:
+    def run(machine: Machine, value: Value, /, **options: Value) -> Value:
+        def refuse(_: object) -> Value:
+            raise Undecidable(machine.unknown("the JSON of an object is not known"))
+
+        with contextlib.suppress(Undecidable):
+            host.require_certain(machine, value)
+            host.require_comparable(machine, (value,))
+            if options.keys() <= {"sort_keys", "separators", "ensure_ascii"}:
+                return operation(value, **options, **({"default": refuse} if operation is json.dumps else {}))
+        return machine.unknown("a JSON value is not known", inert=True)
+
+    def guarded(machine: Machine, value: Value, /, **options: Value) -> Value:
+        return host.perform(machine, run, machine, value, **options)
+
+    return guarded
+
+
+def _exception(machine: Machine) -> Value:
+    handled = handlers.being_handled(machine.frame)
+    return None if handled is None else handled.value
+
+
+def _exc_info(machine: Machine) -> Value:
+    error = _exception(machine)
+    if error is None or type(error) is Unknown:
+        return error, error, error
+    return error.cls, error, machine.unknown("a traceback is not known", inert=True).something()
+
+
+MODULES: dict[str, Names] = {
+    "_collections": {"deque": BY_HOST[deque]},
+    "math": {
+        **{name: _on_numbers(getattr(math, name)) for name in _MATH.split()},
+        **{name: getattr(math, name) for name in ("e", "inf", "nan", "pi", "tau")},
+    },
+    "heapq": {
+        **{
+            name: methods.mutator(_on_list(getattr(heapq, name)))
+            for name in ("heappush", "heappop", "heapreplace", "heappushpop")
+        },
+        "heapify": methods.mutator(_heapify),
+        "nsmallest": _extremes(reverse=False),
+        "nlargest": _extremes(reverse=True),
+    },
+    "bisect": {
+        **{name: _on_list(getattr(bisect, name)) for name in ("bisect", "bisect_left", "bisect_right")},
+        **{name: methods.mutator(_on_list(getattr(bisect, name))) for name in ("insort", "insort_left", "insort_right")},
+    },
+    "json": {"dumps": _json(json.dumps), "loads": _json(json.loads), "JSONDecodeError": builtin_types.EXCEPTIONS["ValueError"]},
+    "sys": {"exception": _exception, "exc_info": _exc_info},
+    "types": {
+        "AsyncGeneratorType": GENERATORS["async generator"],
+        "BuiltinFunctionType": builtin_types.NATIVE,
+        "BuiltinMethodType": builtin_types.NATIVE,
+        "CoroutineType": GENERATORS["coroutine"],
+        "FunctionType": builtin_types.FUNCTION,
+        "GeneratorType": GENERATORS["generator"],
+        "LambdaType": builtin_types.FUNCTION,
+        "MethodType": builtin_types.METHOD,
+        "ModuleType": builtin_types.MODULE,
+        "NoneType": BY_HOST[type(None)],
+        "SimpleNamespace": builtin_types.NAMESPACE,
+        "UnionType": builtin_types.UNION,
+    },
+}

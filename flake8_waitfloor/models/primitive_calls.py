@@ -1,0 +1,168 @@
+"""The primitives that primitives.pyi declares."""
+
+from collections.abc import Callable
+
+from flake8_waitfloor.models import clocks
+from flake8_waitfloor.timeline import comparisons, delays, escape, imports, readings, statements
+from flake8_waitfloor.timeline.code import Frame, Origin
+from flake8_waitfloor.timeline.generators import Generator
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.scheduler import Alarm
+from flake8_waitfloor.timeline.values import Function, Method, Names, Native, Role, Unknown, Value, payload_of
+
+NAMES: Names = {
+    "MS": 0.001,
+    "clock": clocks.read,
+    "fake_clock": clocks.fake,
+    "real_clock": clocks.restore,
+    "here": Machine.where,
+    "sleep": delays.sleep,
+    "park": delays.park,
+    "post": delays.post,
+    "lose_track": Machine.lose,
+}
+
+
+def _primitive(run: Callable[..., Value]) -> Callable[..., Value]:
+    NAMES[run.__name__.removeprefix("_")] = run
+    return run
+
+
+def _role(kind: str) -> Callable[..., Value]:
+    def declare(machine: Machine, parameter: str = "", unit: float = 1.0) -> Native:
+        def decorate(machine: Machine, function: Value) -> Value:
+            # Only the call graph has a use for timers and retries.
+            if type(function) is Function and kind in ("ceiling", "pause"):
+                function.role = Role(kind, parameter, unit * 1000)
+            return function
+
+        return Native(kind, decorate)
+
+    return declare
+
+
+NAMES |= {kind: _role(kind) for kind in ("ceiling", "pause", "timer", "retries")}
+
+
+@_primitive
+def _draw(machine: Machine, lowest: Value, highest: Value) -> Value:
+    low, high = readings.bounds_of(machine, lowest), readings.bounds_of(machine, highest)
+    if low is None or high is None:
+        return machine.unknown("a random number", inert=True)
+    return readings.drawn(machine, min(*low, *high), max(*low, *high))
+
+
+@_primitive
+def _spawn(machine: Machine, function: Value, identity: Value) -> None:
+    if machine.importing:
+        escape.escape(machine, [function], machine.unknown(delays.STARTED_AT_IMPORT))
+    else:
+        machine.scheduler.spawn(function, identity)
+
+
+@_primitive
+def _current_thread(machine: Machine) -> Value:
+    return machine.scheduler.running.identity
+
+
+@_primitive
+def _wake(machine: Machine, key: Value, count: Value = None) -> None:
+    if type(count) is Unknown:
+        machine.scheduler.wake(key, doubt=count)
+    else:
+        machine.scheduler.wake(key, count)
+
+
+@_primitive
+def _note_owner(machine: Machine, key: Value, held: Value) -> None:
+    machine.scheduler.owners[id(key)] = machine.where() if held is True else None
+
+
+@_primitive
+def _cancel(machine: Machine, ticket: Value) -> None:
+    if type(ticket) is Alarm:
+        machine.commit()
+        ticket.is_cancelled = True
+    elif type(ticket) is Unknown and ticket.holds:
+        machine.lose(ticket)
+
+
+@_primitive
+def _run_once(machine: Machine, loop: Value, block: Value = True) -> None:
+    machine.commit()
+    if machine.importing:
+        machine.lose("a module runs an event loop while it is imported")
+    machine.scheduler.run_once(loop, block is not False)
+
+
+@_primitive
+def _has_ready(machine: Machine, loop: Value) -> bool:
+    return bool(machine.scheduler.lane(loop).due)
+
+
+@_primitive
+def _skip_time(machine: Machine, loop: Value) -> None:
+    machine.journal.touch(machine.facts)
+    machine.facts["skips time", id(loop)] = loop
+
+
+@_primitive
+def _lead(machine: Machine, coroutine: Value, unless_model: Value = False) -> None:
+    if type(coroutine) is Generator and not (unless_model and coroutine.frame.code.origin is Origin.MODEL):
+        coroutine.lead(machine.frame)
+
+
+@_primitive
+def _detached(machine: Machine, function: Value) -> Value:
+    caller = machine.frame
+    machine.frame = Frame(machine, machine.root.code, machine.builtins, (), {}, caller)
+    machine.frame.driver = False
+    try:
+        return machine.call(function)
+    finally:
+        machine.frame = caller
+
+
+def _named(what: Value) -> tuple[str, str]:
+    """Return how to speak of something, and its dotted name if that is what it is."""
+    text = what if type(what) is str else "a value"
+    return text, "" if " " in text else text
+
+
+@_primitive
+def _unknown(machine: Machine, what: Value) -> Value:
+    text, name = _named(what)
+    return machine.unknown(f"{text} is not known", name, inert=True)
+
+
+@_primitive
+def _outside(machine: Machine, what: Value, *handed_over: Value) -> Value:
+    text, name = _named(what)
+    return machine.call(machine.unknown(f"{text} depends on the outside world", name), *handed_over)
+
+
+@_primitive
+def _is_known(machine: Machine, value: Value) -> bool:
+    return type(payload_of(value)) is not Unknown
+
+
+@_primitive
+def _doubts(machine: Machine) -> int:
+    return len(machine.doubts)
+
+
+@_primitive
+def _check(machine: Machine, condition: Value, message: Value = "") -> None:
+    statements.check(machine.frame, comparisons.truth(machine, condition))
+
+
+@_primitive
+def _import_module(machine: Machine, name: Value) -> Value:
+    return imports.import_module(machine, name) if type(name) is str else machine.unknown("a module's name is not known")
+
+
+@_primitive
+def _callable_kind(machine: Machine, value: Value) -> str:
+    while type(value) is Method:
+        value = value.function
+    return value.code.kind if type(value) is Function else ""
