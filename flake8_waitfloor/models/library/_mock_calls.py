@@ -6,6 +6,8 @@ from ..primitives import check, is_known, unknown
 
 
 class _Any:
+    __waitfloor_constant__ = True
+
     def __eq__(self, other: object) -> bool:
         return True
 
@@ -71,6 +73,8 @@ class Call:
 
 
 class CallBuilder:
+    __waitfloor_constant__ = True
+
     def __init__(self, path: str) -> None:
         self._path = path
 

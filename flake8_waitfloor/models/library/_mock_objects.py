@@ -8,6 +8,8 @@ from ._mock_calls import AwaitAssertions, Call, CallAssertions
 
 
 class Sentinel:
+    __waitfloor_constant__ = True
+
     def __init__(self, name: str) -> None:
         self.name = name
 

@@ -180,6 +180,7 @@ class _PatchDict(_Patcher):
 
 
 class _Patches:
+    __waitfloor_constant__ = True
     TEST_PREFIX = "test"
 
     def __call__(self, target: str, *args: Any, **options: Any) -> Any:

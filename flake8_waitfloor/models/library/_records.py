@@ -12,6 +12,7 @@ class FrozenInstanceError(AttributeError):
 
 
 class Field:
+    __waitfloor_constant__ = True
     name = alias = ""  # the alias is its name as an argument
     type: Any = None
     default: Any = MISSING

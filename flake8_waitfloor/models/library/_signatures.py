@@ -14,6 +14,7 @@ class _empty:
 
 
 class Parameter:
+    __waitfloor_constant__ = True
     POSITIONAL_ONLY, POSITIONAL_OR_KEYWORD, VAR_POSITIONAL, KEYWORD_ONLY, VAR_KEYWORD = range(5)
     empty = _empty
 
@@ -29,6 +30,7 @@ class Parameter:
 
 
 class Signature:
+    __waitfloor_constant__ = True
     empty = _empty
 
     def __init__(self, parameters: Any = None, *, return_annotation: Any = _empty) -> None:

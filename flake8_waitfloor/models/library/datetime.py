@@ -15,6 +15,7 @@ _EARLIEST_RUN, _LATEST_RUN = 1_600_000_000, 4_000_000_000
 
 
 class _Seconds:
+    __waitfloor_constant__ = True
     _seconds: Any
 
     def _against(self, other: Any) -> Any:
@@ -125,6 +126,7 @@ class tzinfo:
 
 
 class timezone(tzinfo):
+    __waitfloor_constant__ = True
     utc: Any
 
     def __init__(self, offset: Any, name: Any = None) -> None:

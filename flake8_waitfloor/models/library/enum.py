@@ -93,6 +93,7 @@ def _new_member(cls: Any, name: str | None, value: Any) -> Any:
 
 
 class Enum(metaclass=EnumType):
+    __waitfloor_constant__ = True
     _name_: Any
     _value_: Any
 

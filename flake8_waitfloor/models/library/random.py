@@ -12,6 +12,8 @@ def _is_plain(items: Any, kinds: Any = (int, float, str, bytes)) -> bool:
 
 
 class Random:
+    __waitfloor_constant__ = True
+
     def __init__(self, x: Any = None) -> None:
         pass
 

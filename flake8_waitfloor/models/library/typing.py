@@ -13,6 +13,8 @@ class Generic:
 
 
 class TypeVar:
+    __waitfloor_constant__ = True
+
     def __init__(self, name: str, *constraints: object, **options: object) -> None:
         self.__name__ = name
 

@@ -16,6 +16,8 @@ from ._mock_patches import patch as patch
 
 
 class _Sentinels:
+    __waitfloor_constant__ = True
+
     def __getattr__(self, name: str) -> Any:
         made = self.__dict__[name] = DEFAULT if name == "DEFAULT" else _mock_objects.Sentinel(name)
         return made

@@ -1,0 +1,87 @@
+"""polling2"""
+
+from typing import Any
+
+from ..primitives import ceiling, is_known, retries
+from . import time
+from ._parking import is_none
+from .functools import update_wrapper
+from .queue import Queue
+
+
+class PollingException(Exception):
+    def __init__(self, values: Any, last: Any = None) -> None:
+        self.values, self.last = values, last
+
+
+class TimeoutException(PollingException):
+    pass
+
+
+class MaxCallException(PollingException):
+    pass
+
+
+def step_constant(step: Any) -> Any:
+    return step
+
+
+def step_linear_double(step: Any) -> Any:
+    return step * 2
+
+
+def is_truthy(val: Any) -> Any:
+    return bool(val)
+
+
+def is_value(val: Any) -> Any:
+    return lambda found: found is val
+
+
+@ceiling("timeout")
+@retries("max_tries")
+def poll(
+    target: Any,
+    step: Any,
+    args: Any = (),
+    kwargs: Any = None,
+    timeout: Any = None,
+    max_tries: Any = None,
+    check_success: Any = is_truthy,
+    step_function: Any = step_constant,
+    ignore_exceptions: Any = (),
+    poll_forever: bool = False,
+    collect_values: Any = None,
+    log: Any = 0,
+    log_error: Any = 0,
+) -> Any:
+    seen = collect_values or Queue()
+    deadline = None if is_known(timeout) and not timeout else time.time() + timeout
+    tries = 0
+    while True:
+        try:
+            last = target(*args, **(kwargs or {}))
+        except ignore_exceptions as error:
+            last = error
+        else:
+            if check_success(last):
+                return last
+        seen.put(last)
+        tries += 1
+        if not is_none(max_tries) and tries >= max_tries:
+            raise MaxCallException(seen, last)
+        if not is_none(deadline) and time.time() >= deadline:  # type: ignore[operator]
+            raise TimeoutException(seen, last)
+        time.sleep(step)
+        step = step_function(step)
+
+
+@ceiling("timeout")
+def poll_decorator(step: Any, timeout: Any = None, *rest: Any, **settings: Any) -> Any:
+    def decorate(target: Any) -> Any:
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            return poll(target, step, args, kwargs, timeout, *rest, **settings)
+
+        return update_wrapper(wrapper, target)
+
+    return decorate

@@ -1,0 +1,91 @@
+"""socket. Setting one up takes no time; its traffic is real I/O."""
+
+from typing import Any
+
+from ..primitives import ceiling, outside, unknown
+from ._outside import wait_outside
+from ._parking import is_none
+
+error, timeout = OSError, TimeoutError
+_default_timeout: Any = None
+_BLOCKING = ("accept", "connect", "makefile", "recv", "send")  # and every method whose name starts so
+
+
+class gaierror(OSError):
+    pass
+
+
+class herror(OSError):
+    pass
+
+
+@ceiling("timeout")
+def setdefaulttimeout(timeout: Any, /) -> None:
+    global _default_timeout
+    _default_timeout = timeout
+
+
+def getdefaulttimeout() -> Any:
+    return _default_timeout
+
+
+class socket:
+    def __init__(self, *kind: Any, **options: Any) -> None:
+        self._timeout = _default_timeout
+
+    @ceiling("value")
+    def settimeout(self, value: Any, /) -> None:
+        self._timeout = value
+
+    def setblocking(self, flag: Any, /) -> None:
+        self._timeout = None if flag else 0.0
+
+    def gettimeout(self) -> Any:
+        return self._timeout
+
+    def __enter__(self) -> "socket":
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self.close()
+
+    def __getattr__(self, name: str) -> Any:
+        what = f"socket.socket.{name}"
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if not name.startswith(_BLOCKING):
+            return unknown(what)
+
+        def traffic(*args: Any, **kwargs: Any) -> Any:
+            buffers = args if name.endswith("_into") else ()
+            if is_none(self._timeout) or name == "makefile":
+                return outside(what, buffers)
+            return wait_outside(what, self._timeout, buffers)
+
+        return traffic
+
+
+SocketType = socket
+
+
+def socketpair(*kind: Any, **options: Any) -> tuple[socket, socket]:
+    return socket(), socket()
+
+
+def create_server(address: Any, **options: Any) -> socket:
+    return socket()
+
+
+@ceiling("timeout")
+def create_connection(address: Any, timeout: Any = None, source_address: Any = None, **options: Any) -> socket:
+    connection = socket()
+    if not is_none(timeout):
+        connection._timeout = timeout
+    connection.connect(address)
+    return connection
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith(("getaddr", "getfqdn", "gethostby", "getnameinfo", "from", "send_", "recv_", "SocketIO")):
+        raise AttributeError(name)  # these do I/O, so they are unseen code
+    return unknown(f"socket.{name}")
