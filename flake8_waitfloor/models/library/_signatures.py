@@ -68,7 +68,7 @@ class BoundArguments:
         self.signature, self.arguments = signature, arguments
 
     def apply_defaults(self) -> None:
-        nothing = {Parameter.VAR_POSITIONAL: (), Parameter.VAR_KEYWORD: {}}
+        nothing: dict[Any, Any] = {Parameter.VAR_POSITIONAL: (), Parameter.VAR_KEYWORD: {}}
         self.arguments = {
             name: self.arguments.get(name, nothing.get(each.kind, each.default))
             for name, each in self.signature.parameters.items()

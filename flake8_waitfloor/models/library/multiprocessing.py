@@ -68,19 +68,19 @@ class _Acquirable:
         return super().acquire(block, limit)  # type: ignore[misc]
 
 
-class Lock(_Acquirable, threading.Lock):  # type: ignore[misc]
+class Lock(_Acquirable, threading.Lock):
     pass
 
 
-class RLock(_Acquirable, threading.RLock):  # type: ignore[misc]
+class RLock(_Acquirable, threading.RLock):
     pass
 
 
-class Semaphore(_Acquirable, threading.Semaphore):  # type: ignore[misc]
+class Semaphore(_Acquirable, threading.Semaphore):
     _no_limit = None
 
 
-class BoundedSemaphore(_Acquirable, threading.BoundedSemaphore):  # type: ignore[misc]
+class BoundedSemaphore(_Acquirable, threading.BoundedSemaphore):
     _no_limit = None
 
 

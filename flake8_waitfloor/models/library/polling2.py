@@ -56,7 +56,7 @@ def poll(
     log_error: Any = 0,
 ) -> Any:
     seen = collect_values or Queue()
-    deadline = None if is_known(timeout) and not timeout else time.time() + timeout
+    deadline: Any = None if is_known(timeout) and not timeout else time.time() + timeout
     tries = 0
     while True:
         try:
@@ -70,7 +70,7 @@ def poll(
         tries += 1
         if not is_none(max_tries) and tries >= max_tries:
             raise MaxCallException(seen, last)
-        if not is_none(deadline) and time.time() >= deadline:  # type: ignore[operator]
+        if not is_none(deadline) and time.time() >= deadline:
             raise TimeoutException(seen, last)
         time.sleep(step)
         step = step_function(step)

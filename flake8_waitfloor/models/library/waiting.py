@@ -34,7 +34,7 @@ def wait(
     on_poll: Any = None,
     expected_exceptions: Any = (),
 ) -> Any:
-    deadline = None if is_none(timeout_seconds) else time.time() + timeout_seconds
+    deadline: Any = None if is_none(timeout_seconds) else time.time() + timeout_seconds
     interval, longest, factor = _schedule(sleep_seconds)
     while True:
         result, next_look = None, time.time() + interval
@@ -47,7 +47,7 @@ def wait(
         if result:
             return result
         if not is_none(deadline):
-            if time.time() >= deadline:  # type: ignore[operator]
+            if time.time() >= deadline:
                 raise TimeoutExpired(timeout_seconds, waiting_for)
             next_look = min(next_look, deadline)
         time.sleep(max(0, next_look - time.time()))
