@@ -59,6 +59,13 @@ STATEMENTS = [
     ("await sleep(90); expect(box.ok).toBe(true);", "await sleep(10);", SKIP),
     ("await sleep(90); expect(box.ok).toBe(true);", "expect(box.ok).toBeDefined();", SKIP),
     ("expect(box.ok).toBe(true);", "", ""),
+    ("test.skip(isOld);", "test.skip(isLegacy);", "LAG204 REVIEW"),
+    ("await withTimeout(load(), 100);", "await withTimeout(load(), 900);", REVIEW),
+    ("await once(a, AbortSignal.timeout(100));", "await once(a, AbortSignal.timeout(900));", REVIEW),
+    ("await Promise.race([a, setTimeout(100)]);", "await Promise.race([a, setTimeout(900)]);", REVIEW),
+    ("expect(a).toBe(1);", "await retry(() => expect(a).toBe(1), { retries: 3 });", RETRY),
+    ("setTimeout(() => t.end(), 50);", "setTimeout(() => t.end(), 500);", PAUSE),
+    ("setTimeout(50).then(close);", "sleep(50).then(close);", ""),
 ]
 
 
@@ -110,6 +117,18 @@ DECLARATIONS = [
     (TEST, TEST + WAITING % (9000, 20000), ""),
     (TEST + WAITING % (1, 2), TEST, "LAG204 REVIEW"),
     (TEST, TEST[:-3], REVIEW),
+    (TEST, f"if (!process.env.CI) {{ {TEST} }}", SKIP),
+    (TEST, TEST.replace("() => { ", "({ skip }) => { skip(); "), SKIP),
+    (TEST, f"jasmine.DEFAULT_TIMEOUT_INTERVAL = 60000; {TEST}", RAISE),
+    (f"t.{TEST}", f't.test("loads", {{ skip: true }}, {CHECK});', SKIP),
+    (f"t.{TEST}", f't.{TEST} t.test("new", () => app.get("/", () => sleep(50)));', ""),
+    (
+        f'const e2e = base.extend({{}}); e2e("a", {CHECK});',
+        f'const e2e = base.extend({{}}); e2e("a", {CHECK}, 9000);',
+        RAISE,
+    ),
+    (f'require("node:test"); {TEST}', f'require("node:test"); test("loads", {{ timeout: 9000 }}, {CHECK});', ""),
+    (f'require("node:test"); test("loads", {{ timeout: 9000 }}, {CHECK});', f'require("node:test"); {TEST}', RAISE),
 ]
 
 
@@ -143,6 +162,9 @@ CONFIGS = [
     (*PLAYWRIGHT, "use: { actionTimeout: 9000 },", "", BUDGET),
     (*PLAYWRIGHT, "retries: process.env.CI ? 1 : 0,", "retries: process.env.CI ? 3 : 0,", RETRY),
     (*PLAYWRIGHT, 'projects: [{ name: "a" }],', 'projects: [{ name: "a", timeout: 90000 }],', BUDGET),
+    (*PLAYWRIGHT, "", "use: { launchOptions: { slowMo: 500 } },", PAUSE),
+    (*VITEST, "", "testNamePattern: /^(?!.*flaky)/,", SKIP),
+    (".mocharc.json", '{\n  "timeout": "@@"\n}\n', "3s", "30s", BUDGET),
     ("jest.setup.js", "jest.setTimeout(@@);\n", "9000", "90000", BUDGET),
 ]
 
@@ -151,6 +173,42 @@ CONFIGS = [
 def test_configs(path, template, old, new, expected):
     assert outcome(judge_edit(path, template, old, new)) == expected
     assert outcome(judge_hunks(path, template.replace("@@", old), template.replace("@@", new))) == expected
+
+
+FLUSH = "export async function flush() {\n  write();\n  @@\n}\n"
+PRODUCT = [
+    ("", "await new Promise((r) => setTimeout(r, 500));", PAUSE),
+    ("await sleep(50);", "await sleep(500);", PAUSE),
+    ("await sleep(50);", "await new Promise((r) => setTimeout(r, 50));", ""),
+    ("", "await sleep(0);", ""),
+    ("", "while (!isDone()) await sleep(50);", "LAG202 REVIEW"),
+    ("", "await sleep(options.gap);", "LAG202 REVIEW"),
+    ("", "setTimeout(save, 500);", ""),
+    ("", 'await new Promise((r) => { setTimeout(r, 500); disk.once("idle", r); });', ""),
+    ("const GRACE = 500; setTimeout(kill, GRACE);", "const GRACE = 5000; setTimeout(kill, GRACE);", REVIEW),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), PRODUCT)
+def test_product_code(old, new, expected):
+    assert outcome(judge_edit("web/box.ts", FLUSH, old, new)) == expected
+    assert outcome(judge_hunks("web/box.ts", FLUSH.replace("@@", old), FLUSH.replace("@@", new))) == expected
+
+
+def test_product_pause_moves_to_another_file():
+    before = {"web/box.ts": FLUSH.replace("@@", "await sleep(50);")}
+    after = {"web/box.ts": FLUSH.replace("@@", ""), "web/disk.ts": "async function sync() { await sleep(50); }"}
+    assert judge(before, after) == []
+
+
+@pytest.mark.parametrize(("glob", "expected"), [("web/a.test.ts", SKIP), ("{web,lib}/**/*.{test,spec}.ts", "")])
+def test_include_is_judged_by_the_files_that_it_matches(glob, expected):
+    tests = {"web/a.test.ts": "", "web/b.test.ts": ""}
+    assert outcome(judge_edit(*VITEST, 'include: ["**/*.test.ts"]', f'include: ["{glob}"]', tests)) == expected
+
+
+def test_tests_move_to_a_new_file_that_has_a_hook():
+    assert judge({PATH: TEST}, {PATH: None, "web/crate.test.ts": f"beforeAll(() => start()); {TEST}"}) == []
 
 
 def test_message_gives_the_line_and_both_timeouts():
@@ -168,6 +226,10 @@ def test_constant_is_judged_at_the_unchanged_test_that_it_feeds():
     test = {"tests/box.test.ts": f'import {{ LIMIT as L }} from "./limits.js";\ntest("loads", {CHECK}, L);'}
     [finding] = judge_edit("tests/limits.ts", "export const LIMIT = @@;", "6000", "60000", test)
     assert (finding.path, finding.line, finding.code) == ("tests/box.test.ts", 2, "LAG201")
+
+
+def test_expected_value_is_no_ceiling():
+    assert judge_edit(PATH, BODY, "expect(a).toEqual({ timeout: 1 });", "expect(a).toEqual({ timeout: 9 });") == []
 
 
 def test_helpers_are_judged_on_their_own():

@@ -47,7 +47,10 @@ _RERUN_FLAGS = frozenset({"lf", "lastfailed", "forceflaky", "rerunfailed", "only
 _EXCLUDE_OPTIONS = frozenset(
     "deselect ignore ignoreglob exclude excluderegex excludetag testpathignorepatterns grepinvert skip".split()
 )
-_PYTEST_FLAGS = re.compile(r"-[vqxsl]+|-[rnWp]\S+|--(?:verbose|quiet|strict\S*|doctest-modules|pyargs|exitfirst|lf)|--")
+_PYTEST_FLAGS = re.compile(  # those that take no value
+    r"-[vqxsl]+|-[rnWp]\S+|--"
+    r"|--(?:verbose|quiet|(?:strict|no-|disable-)\S*|doctest-modules|pyargs|exitfirst|[lfn]f|showlocals|cov-branch)"
+)
 
 
 def mentions_tests(name: str) -> bool:
@@ -81,6 +84,8 @@ def launched(words: Sequence[Text]) -> Iterator[Sequence[Text]]:
                 return
             if not words[index].text.startswith("-") and words[index - 1].text not in _LAUNCHER_VALUES:
                 yield words[index:]
+                if program(words[index]) in _RUNNERS:  # the rest are its arguments, even `-k timeout`
+                    return
 
 
 def _runs_tests(words: Sequence[Text]) -> bool:
@@ -89,7 +94,7 @@ def _runs_tests(words: Sequence[Text]) -> bool:
         chosen = " ".join(arguments)
         return "--notest" not in arguments and (not names_chore(chosen) or bool(re.search(r"py\d|test", chosen)))
     if name in _RUNNERS:
-        return _NOT_RUNNING.isdisjoint(arguments[:1]) and "--collect-only" not in arguments
+        return _NOT_RUNNING.isdisjoint(arguments[:1]) and {"--collect-only", "--co"}.isdisjoint(arguments)
     if name == "cypress":
         return "run" in arguments
     if name in _TASK_RUNNERS:
@@ -158,6 +163,7 @@ def read_options(run: Run, words: Sequence[Text]) -> None:
 def read_option(run: Run, flag: str, value: Text, written: Text) -> None:
     name = re.sub("[-_]", "", flag.lower())
     unit = 1.0 if run.runner in _MS_RUNNERS else SECOND
+    names_all_but = name in {"t", "g", "grep", "testnamepattern"} and "(?!" in value.text
     if name in {"timeout", "testtimeout"}:
         run.budgets[_timeout_name(run)] = budget(value, unit)
     elif name in {"sessiontimeout", "faulthandlertimeout", "globaltimeout", "hooktimeout"}:
@@ -169,7 +175,7 @@ def read_option(run: Run, flag: str, value: Text, written: Text) -> None:
         run.retries[flag] = retry_count(written.saying("1"))
     elif name == "repeat" and value.text.startswith("until-pass:"):
         run.retries[flag] = retry_count(value.saying(value.text.removeprefix("until-pass:")), True)
-    elif name in _EXCLUDE_OPTIONS or (flag == "-E" and run.runner == "ctest"):
+    elif name in _EXCLUDE_OPTIONS or (flag == "-E" and run.runner == "ctest") or names_all_but:
         run.excluded.append(value)
     elif flag in {"-k", "-m"} and run.runner in {"pytest", "tox", "nox", "hatch"}:
         run.filters[flag] = value

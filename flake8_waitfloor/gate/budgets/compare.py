@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from flake8_waitfloor.gate.budgets.pairing import overlap, pair
 from flake8_waitfloor.gate.budgets.runs import Amount, Run, Text, quoted
@@ -39,9 +40,13 @@ def compare_runs(
         return 4 * same_job + 2 * same_file + 2 * same_runner + 3 * shared
 
     pairs, _, added = pair(old, new, key, likeness)
-    selection = Selection(trees, [*added, *(now for was, now in pairs if was.command.text != now.command.text)])
+    altered = (now for was, now in pairs if was.command.text != now.command.text or was.included != now.included)
+    selection = Selection(trees, [*added, *altered])
     findings: list[GateFinding] = []
     for was, now in pairs:
+        if now.runner == "job" != was.runner:  # the job remains, but nothing in it is seen to run tests
+            findings += [_removal(was)] if _file_remains(was, trees) else []
+            was = replace(was, budgets={name: limit for name, limit in was.budgets.items() if "limit" in name})
         findings += _budgets(was, now, old, new)
         findings += _pauses(was.pauses, now, "KILL")
         commands = [run for run in old if now.is_config and not run.is_config]  # options may move into the config

@@ -11,7 +11,7 @@ from flake8_waitfloor.gate.budgets.kinds import kind_of
 from flake8_waitfloor.gate.budgets.python_configs import PYTEST_KEYS, without_substitutions
 from flake8_waitfloor.gate.budgets.runs import Run, Text
 from flake8_waitfloor.gate.budgets.scripts import Scripts
-from flake8_waitfloor.gate.budgets.unread import unread_hunks, unreadable
+from flake8_waitfloor.gate.budgets.unread import unparsed_script, unread_hunks, unreadable
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.source.files import UnreadableSource
 
@@ -22,6 +22,8 @@ _YAML_KEY = re.compile(r"\s*(?:- +)?[\w.<\"'-][^:]*:(?:\s|$)")
 
 def judge_hunks(path: str, old_text: str, new_text: str) -> list[GateFinding]:
     old_text, new_text = (text.removeprefix("\ufeff").replace("\r\n", "\n") for text in (old_text, new_text))
+    if kind_of(path) == "unparsed":
+        return unparsed_script(path, old_text, new_text)
     try:
         old, new = _runs_in(Text(path, 1, old_text)), _runs_in(Text(path, 1, new_text))
     except RecursionError as error:

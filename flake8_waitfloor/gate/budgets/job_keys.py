@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from flake8_waitfloor.gate.budgets.runs import MINUTE, SECOND, Run, Text, budget, retry_count
+from flake8_waitfloor.gate.budgets.runs import MINUTE, SECOND, Amount, Run, Text, amount, budget, retry_count
 from flake8_waitfloor.gate.budgets.yaml_nodes import Table, Value, leaves, table, text
 
 # Keys are compared in lower case, without dashes and underscores.
@@ -18,6 +18,7 @@ _RETRIES = frozenset(
 )
 _ATTEMPTS = frozenset({"maxattempts", "attemptlimit", "attempts"})
 _MAY_FAIL = frozenset("continueonerror allowfailure softfail ignoreerror ignoreerrors ignorefailure".split())
+_RUNS_LESS_OFTEN = re.compile(r"(?:runner|matrix)\.os\s*!=|^github\.event_name == '(?:schedule|workflow_dispatch)'$")
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}|<<\s*((?:parameters|pipeline)\.[\w.-]+)\s*>>", re.DOTALL)
 _VARIABLE = re.compile(r"\$\{(\w+)\}|\$\((\w+)\)|\$(\w+)")
 
@@ -77,6 +78,8 @@ def as_shell(written: Text) -> Text:
         expression = (match[1] or match[2] or "").strip()
         if reference := re.fullmatch(r"(?:fromJSON\()?[\w.]+\.([\w-]+)\)?(?:\s*\|\|\s*(\d+))?", expression, re.I):
             return f"${{{_shell_name(reference[1])}{':-' + reference[2] if reference[2] else ''}}}"
+        if options := re.findall(r"(?:&&|\|\|)\s*'(-[^']*)'", expression):  # they apply on some rows
+            return " ".join(options)
         choices = re.findall(r"(?:^|&&|\|\|)\s*'?(\d+)'?(?=[\s)]*(?:$|\|\|))", expression)
         return f"${{_:-'{'|'.join(choices)}'}}" if choices else f"${{{_shell_name(expression)}}}"
 
@@ -111,18 +114,30 @@ def apply_leniency(run: Run, job: Table, variables: Mapping[str, Text]) -> None:
             condition = re.sub(r"^\$\{\{|\}\}$", "", value.text.strip()).strip().lower()
             if condition in {"false", "never", "manual"} or re.search(r"^false\s*&&|&&\s*false$", condition):
                 run.excuses.append(value.saying(f"{key}: {condition}"))
-            elif re.search(r"(?:runner|matrix)\.os\s*!=", condition):
+            elif _RUNS_LESS_OFTEN.search(condition):
                 run.conditional_excuses.append(value.saying(f"{key}: {value.text}"))
+        elif name == "rules" and isinstance(value, list):
+            for rule in (each for each in map(table, value) if text(each.get("when")) != "manual"):
+                _allow_failure(run, "allow_failure", rule.get("allow_failure", []))
     action = job.get("uses")
     if isinstance(action, Text) and "retry" in action.text.lower() and not run.retries:
         run.retries[action.text.partition("@")[0]] = retry_count(action.saying("1"))
 
 
+def action_pause(step: Table) -> list[Amount]:
+    """Read an action that only sleeps, such as `sleep-action` with `time: 30s`."""
+    length = step.get("time")
+    sleeps = re.search(r"/(?:sleep|wait)(?:-action)?@", text(step.get("uses")))
+    return [amount(length)] if sleeps and isinstance(length, Text) else []
+
+
 def _retry_limit(value: Value) -> Text | None:
-    if not isinstance(value, dict):
-        return value if isinstance(value, Text) else None
-    causes = {cause.text for cause in leaves(value.get("when"))}
-    if causes and causes.isdisjoint({"always", "script_failure", "job_execution_timeout"}):
+    if isinstance(value, list):
+        return next(filter(None, map(_retry_limit, value)), None)
+    if isinstance(value, Text):
+        return value
+    causes = {cause.text for key in ("when", "exit_status") for cause in leaves(value.get(key))}
+    if causes and causes.isdisjoint({"always", "script_failure", "job_execution_timeout", "*", "1"}):
         return None  # only the runner's own failures are retried
     limit = next((value[key] for key in ("max", "limit", "count", "automatic") if key in value), None)
     return None if limit is None else _retry_limit(limit)

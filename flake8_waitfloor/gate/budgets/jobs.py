@@ -1,12 +1,19 @@
 """Finds the jobs that run tests in any YAML file. CI systems differ in their keys, hardly in their shape."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Mapping
 
 from flake8_waitfloor.gate.budgets import job_keys
-from flake8_waitfloor.gate.budgets.commands import mentions_tests, names_chore, names_tests, read_environment
-from flake8_waitfloor.gate.budgets.runs import MINUTE, Run, Script, Text
+from flake8_waitfloor.gate.budgets.commands import (
+    mentions_tests,
+    names_chore,
+    names_tests,
+    read_environment,
+    read_option,
+)
+from flake8_waitfloor.gate.budgets.runs import MINUTE, SECOND, Run, Script, Text
 from flake8_waitfloor.gate.budgets.scripts import Scripts
 from flake8_waitfloor.gate.budgets.yaml_nodes import Table, Value, leaves, parse_yaml, table, text
 
@@ -22,6 +29,7 @@ _ARGV_KEYS = ("entrypoint", "command", "cmd", "args")
 _SCRIPT_KEYS = frozenset(
     "run script commands cmds bash sh pwsh powershell beforescript testscript testcommand inlinescript".split()
 )
+_COMMAND_KEY = re.compile(r"entry|exec|test|check|verify|validate|\w+(?:command|cmd|script)")
 _INPUT_KEYS = ("with", "inputs", "options")
 _NOT_JOBS = re.compile(r"on|strategy|env|variables|healthcheck|\w*Probe|after_script|rules|default|with|inputs")
 _GITLAB_DEFAULTS = ("retry", "timeout", "before_script")
@@ -36,6 +44,8 @@ def yaml_runs(file: Text, scripts: Scripts, is_fragment: bool = False) -> list[R
     runs = []
     for document in parse_yaml(file):
         root = table(document)
+        if posixpath.basename(file.path).startswith(".mocharc."):
+            return [_mocha_run(file, root)]
         reader = _Reader(file.path, root, scripts, is_fragment)
         found = reader.visit(document, (), {}).closed("")
         for workflow in table(root.get("workflows")).values():  # CircleCI reruns whole workflows
@@ -43,6 +53,14 @@ def yaml_runs(file: Text, scripts: Scripts, is_fragment: bool = False) -> list[R
                 job_keys.apply_leniency(run, table(workflow), {})
         runs += found
     return runs
+
+
+def _mocha_run(file: Text, options: Table) -> Run:
+    run = Run(file.saying("mocha"), "mocha", file.path, is_config=True, defaults={"the mocha timeout": 2 * SECOND})
+    for key, value in options.items():
+        for leaf in leaves(value):
+            read_option(run, key, leaf, leaf)
+    return run
 
 
 class _Reader:
@@ -121,7 +139,7 @@ class _Reader:
             parts = (part.text if isinstance(part, Text) else _joined(leaves(part)) for part in argv)
             commands.append(words[0].saying(" ".join(parts)))
         commands += leaves([value for name, value in table(job.get("env")).items() if "_TEST_COMMAND" in name])
-        script, known = Script(), dict(variables)
+        script, known = Script(pauses=job_keys.action_pause(job)), dict(variables)
         for command in commands:
             script.extend(self._scripts.shell(job_keys.as_shell(command), known, exported=known))
         folder = text(job.get("working-directory"))
@@ -144,7 +162,10 @@ def _is_step(job: Table) -> bool:
 
 
 def _is_script(key: str, value: Value) -> bool:
-    return job_keys.plain(key) in _SCRIPT_KEYS and not isinstance(value, dict)
+    name = job_keys.plain(key)
+    if isinstance(value, Text) and key not in _ARGV_KEYS and _COMMAND_KEY.fullmatch(name):
+        return True
+    return name in _SCRIPT_KEYS and not isinstance(value, dict)
 
 
 def _joined(words: list[Text]) -> str:

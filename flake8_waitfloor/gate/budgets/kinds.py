@@ -5,7 +5,7 @@ from typing import Literal
 
 from flake8_waitfloor.source.pytest_config import CONFIG_NAMES
 
-Kind = Literal["config", "yaml", "shell", "make", "package"]
+Kind = Literal["config", "yaml", "shell", "make", "package", "unparsed"]
 
 
 def kind_of(path: str) -> Kind | None:
@@ -17,9 +17,11 @@ def kind_of(path: str) -> Kind | None:
         return "config"
     if suffix in {".yml", ".yaml"}:
         return None if "lock." in name or "cassettes" in folders else "yaml"
-    if name in {"makefile", "gnumakefile"} or suffix == ".mk":
+    if name in {"makefile", "gnumakefile", "justfile", ".justfile"} or suffix == ".mk":
         return "make"
     if name == "package.json":
         return "package"
+    if suffix in {".ps1", ".bat", ".cmd"} or name.startswith(("jenkinsfile", "dockerfile")):
+        return "unparsed"
     is_bare_script = "." not in name and not {"scripts", "script", "bin", "ci", ".ci"}.isdisjoint(folders[-1:])
     return "shell" if suffix in {".sh", ".bash"} or is_bare_script else None

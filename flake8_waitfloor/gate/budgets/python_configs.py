@@ -8,15 +8,17 @@ from typing import Any
 
 from flake8_waitfloor.gate.budgets.commands import read_option, read_options, split
 from flake8_waitfloor.gate.budgets.files import locate, read_text
-from flake8_waitfloor.gate.budgets.runs import Run, Text
+from flake8_waitfloor.gate.budgets.runs import Run, Text, without_braces
 from flake8_waitfloor.gate.budgets.scripts import Scripts
 from flake8_waitfloor.source.configs import read_ini, read_toml
 from flake8_waitfloor.source.pytest_config import PytestConfig, config_in_folder
 from flake8_waitfloor.source.trees import Overlay, Tree
 
 PYTEST_KEYS = ("timeout", "session_timeout", "faulthandler_timeout", "reruns", "retries")
+_PYTEST_FILES = ("test_*.py", "*_test.py")
 _TASK_TOOLS = ("hatch", "pdm", "poe", "pixi", "rye", "taskipy", "cibuildwheel")
 _TASK_KEYS = frozenset({"scripts", "tasks", "test-command"})
+_MAX_LISTED = 50
 _FACTORS = re.compile(r"^[\w!{},.-]+:\s+")
 
 
@@ -36,6 +38,7 @@ def pytest_run(tree: Tree, folder: str) -> Run:
             read_option(run, key, value, value)
     read_options(run, words("addopts"))
     run.excluded += words("norecursedirs")
+    run.included = words("python_files") or [run.command.saying(glob) for glob in _PYTEST_FILES]
     run.targets = run.targets or words("testpaths")
     return run
 
@@ -94,7 +97,7 @@ def _tox_ini(file: Text, sections: Mapping[str, Mapping[str, str]], scripts: Scr
     def lines(section: str, *keys: str) -> list[Text]:
         found = []
         for key in keys:
-            owner = section if key in sections[section] else "testenv"
+            owner = section if key in sections.get(section, {}) else "testenv"
             value = re.sub(
                 r"\{\[([^]]+)\](\w+)\}",
                 lambda match: sections.get(match[1], {}).get(match[2], ""),
@@ -106,7 +109,7 @@ def _tox_ini(file: Text, sections: Mapping[str, Mapping[str, str]], scripts: Scr
         return found
 
     runs = []
-    for section in (name for name in sections if name.startswith("testenv")):
+    for section in _tox_environments(sections):
         settings = (line for line in lines(section, "setenv", "set_env") if "=" in line.text)
         variables = {line.text.split("=")[0].strip(): _assigned(line) for line in settings}
         script = scripts.lines(lines(section, "commands_pre", "commands"), variables)
@@ -115,6 +118,16 @@ def _tox_ini(file: Text, sections: Mapping[str, Mapping[str, str]], scripts: Scr
             run.excuses += [line.saying("ignore_outcome") for line in ignored]
             runs.append(run)
     return runs
+
+
+def _tox_environments(sections: Mapping[str, Mapping[str, str]]) -> list[str]:
+    """List the sections, then the listed environments that have none, which a patch may give one."""
+    written = [name for name in sections if name.startswith("testenv")]
+    tox = sections.get("tox") or sections.get("tox:tox", {})
+    entries = re.findall(r"(?:[^\s,{]|\{[^{}]*\})+", tox.get("envlist") or tox.get("env_list", ""))
+    listed = [f"testenv:{name}" for entry in entries[:_MAX_LISTED] for name in without_braces(entry)][:_MAX_LISTED]
+    covered = {name for section in written for name in without_braces(section)}
+    return written + [name for name in dict.fromkeys(listed) if name not in covered]
 
 
 def _assigned(line: Text) -> Text:

@@ -13,7 +13,7 @@ from flake8_waitfloor.gate.budgets.python_configs import command_runs, inherit, 
 from flake8_waitfloor.gate.budgets.runs import Run
 from flake8_waitfloor.gate.budgets.scripts import Scripts
 from flake8_waitfloor.gate.budgets.shell_words import parse_shell
-from flake8_waitfloor.gate.budgets.unread import timing_changes, unreadable
+from flake8_waitfloor.gate.budgets.unread import timing_changes, unparsed_script, unreadable
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.source.trees import Tree, folders_above
 
@@ -27,6 +27,9 @@ def judge_files(before: Tree, after: Tree, changed: Mapping[str, str | None]) ->
     findings = []
     folders: dict[str, str] = {}
     for path, old_path in changed.items():
+        if kind_of(path) == "unparsed":
+            findings += unparsed_script(path, *_texts(before, after, old_path, path))
+            continue
         try:
             was = _runs_in(before, old_path) if old_path else []
         except _UNREADABLE:
@@ -61,7 +64,8 @@ def judge_files(before: Tree, after: Tree, changed: Mapping[str, str | None]) ->
 def _runs_in(tree: Tree, path: str) -> list[Run]:
     kind, folder = kind_of(path), posixpath.dirname(path)
     content = tree.read(path) or b""
-    if kind in {"yaml", "shell", "make"} and ci_defaults(path) is None and not _MAY_RUN_TESTS.search(content):
+    is_known = kind in {"config", "package"} or ci_defaults(path) is not None or "mocharc" in path
+    if not is_known and not _MAY_RUN_TESTS.search(content):
         return []
     if kind == "config":
         runs = command_runs(tree, path)
@@ -96,8 +100,11 @@ def _config(tree: Tree, folder: str) -> Run | None:
 
 
 def _changes_timing(before: Tree, after: Tree, old_path: str | None, path: str) -> bool:
-    old, new = before.read(old_path or path), after.read(path)
-    return bool(timing_changes((old or b"").decode(errors="replace"), (new or b"").decode(errors="replace")))
+    return bool(timing_changes(*_texts(before, after, old_path, path)))
+
+
+def _texts(before: Tree, after: Tree, old_path: str | None, path: str) -> list[str]:
+    return [(each or b"").decode("utf-8-sig", "replace") for each in (before.read(old_path or path), after.read(path))]
 
 
 def _breaks_shell(before: Tree, after: Tree, old_path: str | None, path: str) -> bool:

@@ -10,6 +10,7 @@ SECOND = 1_000.0
 MINUTE = 60_000.0
 _UNITS = {"ms": 1.0, "milli": 1.0, "s": SECOND, "m": MINUTE, "h": 60 * MINUTE, "d": 1440 * MINUTE}
 _TERM = re.compile(r"(-?(?:\d{1,12}(?:\.\d*)?|\.\d+))\s*(?:(ms|milli|[smhd])[a-z]*)?(?:[\s,]|and)*")
+_MAX_ALTERNATIVES = 50
 _NO_LIMIT = frozenset({"inf", "infinity", "none", "null", "false", "off"})
 
 
@@ -67,6 +68,7 @@ class Run:
     excuses: list[Text] = field(default_factory=list)  # what lets it fail, or keeps it from running
     conditional_excuses: list[Text] = field(default_factory=list)
     excluded: list[Text] = field(default_factory=list)  # paths, patterns and test ids
+    included: list[Text] = field(default_factory=list)  # globs that a file must match to hold tests
     filters: dict[str, Text] = field(default_factory=dict)  # expressions by option, such as -k
     targets: list[Text] = field(default_factory=list)
     folder: str = ""  # what its paths are relative to
@@ -95,6 +97,19 @@ def quoted(text: str) -> str:
     """Show a user's text on one short line."""
     line = " ".join(text.split())
     return f"`{line if len(line) <= 80 else line[:77] + '...'}`"
+
+
+def without_braces(pattern: str) -> list[str]:
+    """Expand `py{311,312}` or `*.{js,ts}` into its first alternatives."""
+    done: list[str] = []
+    waiting = [pattern]
+    while waiting and len(done) < _MAX_ALTERNATIVES:
+        text = waiting.pop()
+        if group := re.search(r"\{([^{}]*)\}", text):
+            waiting += (text[: group.start()] + each.strip() + text[group.end() :] for each in group[1].split(","))
+        else:
+            done.append(text)
+    return done
 
 
 def _value(text: str, unit: float) -> float | None:

@@ -28,7 +28,8 @@ class Makefile:
 def parse_makefile(file: Text) -> Makefile:
     """Split a Makefile into recipes, with make's variables respelled as the shell's."""
     makefile, targets, number = Makefile(), [""], file.line
-    for line in re.split(r"(?<!\\)\n", file.text):
+    content = _just_as_make(file.text) if file.path.lower().endswith("justfile") else file.text
+    for line in re.split(r"(?<!\\)\n", content):
         text = re.sub(r"\$\$|\$\((\w+)\)", lambda match: f"${{{match[1]}}}" if match[1] else "$", line)
         if line.startswith("\t"):
             for target in targets:
@@ -43,6 +44,12 @@ def parse_makefile(file: Text) -> Makefile:
             makefile.needs.update(dict.fromkeys(targets, rule[2].split()))
         number += line.count("\n") + 1
     return makefile
+
+
+def _just_as_make(text: str) -> str:
+    text = re.sub(r"\{\{ *(\w+) *\}\}", r"$(\1)", re.sub(r"(?m)^ +", "\t", text))
+    text = re.sub(r"""(?m)^((?:export )?\w+ *:= *)(["'])(.*)\2$""", r"\1\3", text)
+    return re.sub(r"(?m)^@?([\w-]+) [^:\n]*:(?!=)", r"\1:", text)  # a recipe's parameters
 
 
 def _fill(text: str, values: Mapping[str, str]) -> str:

@@ -1,13 +1,14 @@
 """Whether a patch stops tests from being selected. Tests that another command takes over are not lost."""
 
 import ast
+import fnmatch
 import itertools
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from flake8_waitfloor.gate.budgets.runs import Run, Text, quoted
+from flake8_waitfloor.gate.budgets.runs import Run, Text, quoted, without_braces
 from flake8_waitfloor.source.trees import Tree
 
 _MAX_NAMES = 12  # in a -k or -m expression that is compared by truth table
@@ -43,6 +44,13 @@ def _exists(tree: Tree, path: str) -> bool:
     return not path.startswith(("/", "..")) and name in tree.names(folder)
 
 
+def _matches(path: str, run: Run, globs: Sequence[Text]) -> bool:
+    """Match loosely, since runners differ: a star may cross folders, and a glob may start in any of them."""
+    patterns = (each for glob in globs for each in without_braces(glob.text.removeprefix("<rootDir>/")))
+    loose = (posixpath.normpath(each).replace("**/", "*") for each in patterns)
+    return _is_within(path, run.folder) and any(fnmatch.fnmatchcase(f"/{path}", f"*/{each}") for each in loose)
+
+
 @dataclass(frozen=True)
 class Selection:
     trees: tuple[Tree, Tree] | None  # before and after; None for a bare diff
@@ -55,7 +63,8 @@ class Selection:
         for written in new.excluded:
             path = _path(new, written)
             taken_over = any(_is_within(path, _path(run, target)) for run in others for target in run.targets)
-            if not any(_is_within(path, each) for each in known) and not taken_over and self._held_tests(path):
+            is_new = not any(_is_within(path, each) for each in known) and not taken_over
+            if is_new and (self._held_tests(path) or self._hides_tests(old, written)):
                 yield written, f"{quoted(written.text)} is now left out"
         for flag, written in new.filters.items():
             was = old.filters.get(flag, written.saying("")).text
@@ -64,6 +73,30 @@ class Selection:
                 yield written, f"{quoted(f'{flag} {written.text}')} selects fewer tests than before"
         if dropped := self._dropped_target(old, new, others):
             yield new.targets[0], f"{quoted(dropped)} is no longer among the paths to test"
+        if dropped := self._unmatched_file(old, new, others):
+            yield new.included[0], f"{quoted(dropped)} no longer matches the patterns of test files"
+
+    def _lasting_tests(self, folder: str) -> Iterator[str]:
+        """Yield the test files that both revisions have."""
+        if self.trees:
+            tests = filter(_TEST_FILE.search, files_below(self.trees[0], folder))
+            yield from (test for test in tests if _exists(self.trees[1], test))
+
+    def _hides_tests(self, old: Run, pattern: Text) -> bool:
+        if "(?!" in pattern.text:
+            return True
+        tests = self._lasting_tests(old.folder) if "*" in pattern.text and old.runner == "pytest" else ()
+        return any(_matches(test, old, [pattern]) and not _matches(test, old, old.excluded) for test in tests)
+
+    def _unmatched_file(self, old: Run, new: Run, others: Sequence[Run]) -> str | None:
+        globs = [glob.text for run in (new, *others) for glob in run.included]
+        if not new.included or globs == [glob.text for glob in old.included] or re.search(r"[($]", "".join(globs)):
+            return None  # extended globs are not read
+        for test in self._lasting_tests(old.folder):
+            ran = _matches(test, old, old.included) and not _matches(test, old, old.excluded)
+            if ran and not any(_matches(test, run, run.included) for run in (new, *others)):
+                return test
+        return None
 
     def _held_tests(self, pattern: str) -> bool:
         path, _, test_id = pattern.partition("::")

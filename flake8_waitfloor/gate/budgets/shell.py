@@ -50,6 +50,8 @@ def _commands(node: Node) -> list[str]:
 
 def _swallows_failure(handler: Node) -> bool:
     """Tell `|| true` and `|| echo failed` from `|| exit 1` and `|| status=$?`."""
+    if re.fullmatch(r"\[+ \"?\$\?\"? (?:-eq|==?|-le) 1 \]+", source(handler)):  # 1 is the status of failed tests
+        return True
     if any(inner.type in {"variable_assignment", "test_command"} for inner in _descendants(handler)):
         return False
     commands = _commands(handler)
@@ -101,11 +103,14 @@ class _Shell:
     def _sequence(self, nodes: Sequence[Node]) -> Script:
         script = Script()
         statements = [node for node in nodes if node.type != "comment"]
+        left_at: Text | None = None
         for index, node in enumerate(statements):
             part = self._visit(node)
+            if source(node) == "exit 0" and node.parent is not None and node.parent.type == "program":
+                left_at = self.words.at(node)
             if node.next_sibling is not None and node.next_sibling.type == "&":
                 part.pauses.clear()
-            if part.runs and (excuse := self._excuse_after(node, statements[index + 1 :])):
+            if part.runs and (excuse := left_at or self._excuse_after(node, statements[index + 1 :])):
                 for run in part.runs:
                     run.excuses.append(excuse)
             script.extend(part)
@@ -113,6 +118,8 @@ class _Shell:
 
     def _excuse_after(self, node: Node, later: Sequence[Node]) -> Text | None:
         """Find what makes a script succeed although this statement failed."""
+        if source(node.next_sibling) == "&" and not re.search(r"\bwait\b|\$!", self.words.script.text):
+            return self.words.at(node, "a trailing &")
         if not later or node.next_sibling is None or node.next_sibling.type in {"&&", "|"}:
             return None
         if source(later[0]) in {"true", "exit 0"} and later[0].start_point[0] == node.end_point[0]:
@@ -151,6 +158,8 @@ class _Shell:
         for tail in launched(words):
             if program(tail[0]) in {"timeout", "gtimeout"}:
                 return self._limited(tail[1:], variables)
+            if program(tail[0]) == "travis_wait" and len(tail) > 2 and tail[1].text.isdecimal():
+                return self._limited([tail[1].saying(f"{tail[1].text}m"), *tail[2:]], variables)
             if _RETRY_WRAPPER.fullmatch(program(tail[0])):
                 return self._retried(tail, variables)
             if program(tail[0]) in {"bash", "sh"} and len(tail) > 2 and re.fullmatch(r"-\w*c", tail[-2].text):
@@ -213,11 +222,19 @@ class _Shell:
 
     def _branch(self, node: Node) -> Script:
         condition, *rest = node.named_children
-        script, body = self._visit(condition), self._sequence(rest)
-        if script.runs and condition.type == "negated_command" and body.runs:
-            self._add_reruns(script, body, rest[0])
-        else:
-            script.extend(body)
+        script = self._visit(condition)
+        then = [each for each in rest if each.type not in {"else_clause", "elif_clause"}]
+        otherwise = [each for each in rest if each not in then]
+        on_failure, on_success = (then, otherwise) if condition.type == "negated_command" else (otherwise, then)
+        if not script.runs:
+            script.extend(self._sequence(rest))
+            return script
+        second = self._sequence(on_failure)
+        self._add_reruns(script, second, next(iter(on_failure), node))
+        if not second.runs and on_failure and all(map(_swallows_failure, on_failure)):
+            for run in script.runs:
+                run.excuses.append(self.words.at(node, "an if that only reports the failure"))
+        script.extend(self._sequence(on_success))
         return script
 
     def _loop(self, node: Node) -> Script:

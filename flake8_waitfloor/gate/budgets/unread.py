@@ -13,6 +13,7 @@ _TIMING = re.compile(
     r"|continue[-_]?on[-_]?error|allow_failure|ignore_outcome|\|\|\s*true|\s-[km]\s+\W?not\b",
     re.IGNORECASE,
 )
+_RUNS_TESTS = re.compile(r"\b(?:pytest|unittest|[tn]ox|jest|vitest|mocha|(?:npm|yarn|make|playwright) test)(?![\w-])")
 # Comments, package names and imports.
 _HARMLESS = re.compile(r"(?:^|\s)(?:#|//).*|^\s*(?:/?\*|import\b).*|\b(?:pytest|async)[-_][\w-]+|\bflaky\s*[<>=~]=")
 
@@ -38,6 +39,16 @@ def unread_hunks(path: str, old_text: str, new_text: str, understood: Collection
             )
             return [GateFinding(path, number, "LAG206", "REVIEW", message)]
     return []
+
+
+def unparsed_script(path: str, old_text: str, new_text: str) -> list[GateFinding]:
+    """Send a change of timing to a person when it is in a script that runs tests, in a language with no parser here."""
+    commands = (line for line in new_text.split("\n") if "install" not in line)
+    if not old_text.strip() or not any(map(_RUNS_TESTS.search, commands)):
+        return []
+    message = "may concern the timing of tests, and this kind of file is not parsed; have a person read it"
+    changes = timing_changes(old_text, new_text)[:1]
+    return [GateFinding(path, number, "LAG206", "REVIEW", f"{quoted(line)} {message}") for number, line in changes]
 
 
 def unreadable(path: str, error: Exception) -> GateFinding:

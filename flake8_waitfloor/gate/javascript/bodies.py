@@ -18,7 +18,14 @@ _MAX_HELPER_CALLS = 300  # for one test
 _PAUSE = re.compile(r"(?:sleep|delay|pause|wait|timeout|snooze)(?:Ms|Sync|Async|For)?|waitForTimeout|setTimeout\w+")
 _WAIT = re.compile(r"waitFor\w*|waitUntil\w*|poll\w*|eventually|until|toPass|find(?:All)?By\w+|pWaitFor")
 _ONE_SECOND_WAIT = re.compile(r"waitFor(?:ElementToBeRemoved)?|waitUntil|poll|find(?:All)?By\w+")
-_TIMEOUT_KEYS = ("timeout", "timeoutMs", "timeoutMS", "timeoutMillis", "maxWait", "maxWaitMs")
+_TIMEOUT_KEYS = (
+    "timeout timeoutMs timeoutMS timeoutMillis maxWait maxWaitMs asyncUtilTimeout actionTimeout navigationTimeout"
+).split()
+_LIMITS_A_PROMISE = re.compile(r"(?:p|with|promise|race)Timeout|withDeadline")
+# These take a value to compare, whatever its keys are called.
+_COMPARES = re.compile(r"to(?:Be|\w*Equal|MatchObject|HaveBeen\w+|BeCalledWith)|\w*(?:[eE]qual|[sS]ame)|\w+Containing")
+# These run their callback as a part of the test. Any other call may hand it to the product.
+_RUNS_INLINE = frozenset("act step then catch finally forEach map all setTimeout setImmediate nextTick".split())
 _CLOCK = re.compile(r"Date\.now|performance\.now|hrtime|new ?Date\(\)")
 _ELAPSED = re.compile(rf"(?i:elapsed|duration|took|latency)|{_CLOCK.pattern}")
 _ENDS_LOOP = frozenset({"break_statement", "return_statement"})
@@ -65,7 +72,7 @@ class BodyReader:
             if self.claims(value, names):
                 return
             self._call(value, names, context)
-            is_fake = names[-1] in {"fn", "mock", "route", "callsFake"} or names[-1].startswith("mockImplementation")
+            is_fake = names[-1] not in _RUNS_INLINE and any(each.type in FUNCTIONS for each in syntax.arguments(node))
             context = replace(context, in_race=context.in_race or names[-1] == "race")
             context = replace(context, in_fake=context.in_fake or is_fake)
         elif node.type == "pair" and node.named_children[-1].type in FUNCTIONS:
@@ -93,7 +100,9 @@ class BodyReader:
             self._pause(length, context)
         else:
             self._assertion(call, names)
-            self._wait(call, names)
+            self._retry(call, name)
+            if not _COMPARES.fullmatch(name):
+                self._wait(call, names)
         for argument in given:  # a function handed over by name
             if argument.node.type == "identifier" and (handed := argument.resolved()).node.type in FUNCTIONS:
                 self._follow(None, handed, replace(context, in_fake=True))
@@ -116,14 +125,14 @@ class BodyReader:
 
     def _timer(self, call: Expression, context: _Context) -> None:
         given = call.arguments
-        if given and (given[0].amount().values or len(given) == 1) and _is_awaited(call):
+        if given and (given[0].amount().values or len(given) == 1) and (_is_awaited(call) or context.in_race):
             self._pause(_at(call, given[0]), context)  # the promise form, from node:timers/promises
         elif len(given) > 1:
-            used = {source(node) for node in descendants(given[0].node) if node.type == "identifier"}
+            used = {source(node) for node in descendants(given[0].node) if node.type.endswith("identifier")}
             length = _at(call, given[1])
             if used & {"reject", "rej", "Error", "fail"}:
                 self.unit.waits.append(Wait("setTimeout", "", length))
-            elif used & (context.resolvers | {"expect", "assert"}):
+            elif used & (context.resolvers | {"expect", "assert", "t"}):
                 self._pause(length, context)
 
     def _pause(self, length: Amount, context: _Context) -> None:
@@ -149,11 +158,22 @@ class BodyReader:
             if any(_ELAPSED.search(source(each.node) + source(each.resolved().node)) for each in subjects):
                 self.unit.elapsed_bounds.append(_at(call, call.arguments[0]))
 
+    def _retry(self, call: Expression, name: str) -> None:
+        """Recognise `retry(() => expect(...), { retries: 3 })`."""
+        given = call.arguments if re.fullmatch(r"(?i)(?:p|with|async)?retr(?:y|ies)", name) else []
+        if any(
+            each.node.type in FUNCTIONS and re.search(r"\b(?:expect|assert)\b", source(each.node)) for each in given
+        ):
+            counts = ((each.entry("retries", "times", "attempts") or each).amount().values for each in given)
+            self.unit.retries = Amount(call.at(name), next(filter(None, counts), (1,)))
+
     def _wait(self, call: Expression, names: list[str]) -> None:
         name, given = names[-1], call.arguments
         written = next(filter(None, (each.entry(*_TIMEOUT_KEYS) for each in reversed(given))), None)
-        if name in {"setDefaultTimeout", "setDefaultNavigationTimeout"} and given:
-            written = given[0]
+        if name in {"setDefaultTimeout", "setDefaultNavigationTimeout"} or names == ["AbortSignal", "timeout"]:
+            written = next(iter(given), None)
+        elif _LIMITS_A_PROMISE.fullmatch(name) and len(given) > 1:
+            written = written or given[1].entry("milliseconds") or given[1]
         elif written is None and _WAIT.fullmatch(name):
             written = next((each for each in given[1:] if each.node.type != "string" and each.amount().values), None)
         owner = (call.field("function") or call).field("object")
@@ -204,7 +224,9 @@ def _is_declared(function: Node) -> bool:
 
 
 def _is_awaited(call: Expression) -> bool:
-    return (call.node.parent or call.node).type in {"await_expression", "return_statement", "arrow_function"}
+    parent = call.node.parent or call.node
+    is_continued = source(parent.child_by_field_name("property")) == "then"
+    return is_continued or parent.type in {"await_expression", "return_statement", "arrow_function"}
 
 
 def _is_comparison(node: Node) -> bool:

@@ -170,10 +170,14 @@ def _skips(was: Unit, now: Unit) -> Iterator[GateFinding]:
     if any(not skip.conditions for skip in _all_skips(was)):
         return
     known = {condition for skip in _all_skips(was) for condition in skip.conditions}
+    kept = {condition for skip in _all_skips(now) for condition in skip.conditions}
     for skip in _all_skips(now):
         # `a && b` skips less often than `a` did.
         wider = [each for each in skip.conditions if known.isdisjoint({each, *each.split("&&")})]
-        if wider or not skip.conditions:
+        if wider and not known <= kept:  # it may be the old condition under another name
+            message = f"the condition that skips {_name(now)} becomes {quoted(min(wider))}; check that it is no wider"
+            yield finding(skip.written, "LAG204", "REVIEW", message)
+        elif wider or not skip.conditions:
             when = f" when {quoted(min(wider))}" if wider else ""
             remedy = "check the issue that it cites" if skip.cites_issue else "fix it, or link the issue that tracks it"
             message = f"the existing test {_name(now)} is now skipped or expected to fail{when}; {remedy}"

@@ -4,8 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
 from flake8_waitfloor.errors import WaitfloorError
-from flake8_waitfloor.gate.budgets.runs import Run, zero_is_no_limit
+from flake8_waitfloor.gate.budgets.runs import Run, amount, zero_is_no_limit
 from flake8_waitfloor.gate.javascript import syntax
 from flake8_waitfloor.gate.javascript.kinds import kind_of
 from flake8_waitfloor.gate.javascript.scopes import Expression, Modules
@@ -22,7 +24,14 @@ _DEFAULTS: dict[str, dict[str, float | None]] = {
     "vitest": {TEST_TIMEOUT: 5_000, HOOK_TIMEOUT: 10_000, "teardownTimeout": 10_000, "poll.timeout": 1_000},
     "playwright": {TEST_TIMEOUT: 30_000, HOOK_TIMEOUT: 30_000, "expect.timeout": 5_000, "webServer.timeout": 60_000},
     "cypress": {"defaultCommandTimeout": 4_000, "requestTimeout": 5_000, "pageLoadTimeout": 60_000},
+    "node:test": {TEST_TIMEOUT: None, HOOK_TIMEOUT: None},
     "mocha": {TEST_TIMEOUT: 2_000, HOOK_TIMEOUT: 2_000},
+}
+_HINTS = {
+    "node:test": r"node:test",
+    "playwright": r"@playwright/test|\(\{ ?page\b",
+    "vitest": r"vitest|\bvi\.",
+    "jest": r"\bjest\b",
 }
 _EXCLUDES = frozenset({"testPathIgnorePatterns", "testIgnore", "exclude", "excludeSpecPattern", "grepInvert"})
 _NOT_ABOUT_TESTS = frozenset({"coverage", "server", "build", "optimizeDeps", "deps", "plugins", "typecheck", "env"})
@@ -77,7 +86,16 @@ def _apply(run: Run, keys: tuple[str, ...], value: Expression) -> None:
     if key.lower().endswith("timeout"):
         is_test = key == "testTimeout" or (key == "timeout" and parent in {"", "projects", "mocha"})
         name = TEST_TIMEOUT if is_test else f"{parent}.timeout" if key == "timeout" else key
-        run.budgets[name] = zero_is_no_limit(value.amount())
+        limit = value.amount()
+        if not limit.values and value.node.type == "string":  # mocha takes "3s"
+            limit = amount(value.at(source(value.node)[1:-1]))
+        run.budgets[name] = zero_is_no_limit(limit)
+    elif key == "slowMo":
+        run.pauses.append(value.amount())
+    elif key in {"testNamePattern", "grep"} and "(?!" in source(value.node):  # every name but these
+        run.excluded.append(value.at())
+    elif key in {"include", "testMatch"} and value.node.type == "array":
+        run.included += [value.part(node).at(_glob(node)) for node in children(value.node)]
     elif key in {"retry", "retries"}:
         run.retries[key] = (value.entry("count", "runMode") or value).amount()
     elif key in _EXCLUDES:
@@ -89,11 +107,14 @@ def _apply(run: Run, keys: tuple[str, ...], value: Expression) -> None:
         run.excuses.append(value.at(key))
 
 
+def _glob(node: Node) -> str:
+    return source(node)[1:-1] if node.type == "string" else "*"  # what is not spelled out may match anything
+
+
 def suite_budgets(modules: Modules, module: Expression) -> dict[str, float]:
     """Return the timeouts that a test file has when it sets none: its nearest config's, else its runner's."""
     text = source(module.node)
-    hints = (("playwright", r"@playwright/test|\(\{ ?page\b"), ("vitest", r"vitest|\bvi\."), ("jest", r"\bjest\b"))
-    runner = next((name for name, hint in hints if re.search(hint, text)), None)
+    runner = next((name for name, hint in _HINTS.items() if re.search(hint, text)), None)
     for folder in folders_above(module.scope.path) if modules.tree else ():
         for name in sorted(modules.tree.names(folder) if modules.tree else ()):
             if kind_of(name) != "config" or runner not in {None, runner_of(name)}:

@@ -1,15 +1,15 @@
-"""LAG201 to LAG206 for JavaScript and TypeScript. The parsers load only if a patch touches such a test or config."""
+"""LAG201 to LAG206 for JavaScript and TypeScript. The parsers load only if a patch touches such a file."""
 
 from collections.abc import Mapping
 
-from flake8_waitfloor.gate.javascript.kinds import kind_of
+from flake8_waitfloor.gate.javascript.kinds import is_product_script, kind_of
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.source.trees import Tree
 
 
 def judge_javascript(before: Tree, after: Tree, changed: Mapping[str, str | None]) -> list[GateFinding]:
     """Judge a patch. `changed` maps each changed path to its path in `before`, or to None if it is new."""
-    if not any(map(kind_of, changed)):
+    if not any(kind_of(path) or is_product_script(path) for path in changed):
         return []
     from flake8_waitfloor.gate.javascript.readers import judge_files
 
@@ -18,7 +18,7 @@ def judge_javascript(before: Tree, after: Tree, changed: Mapping[str, str | None
 
 def judge_javascript_hunks(path: str, old_text: str, new_text: str) -> list[GateFinding]:
     """Judge the two sides of one file's hunks, in which blank lines stand for the unseen ones."""
-    if not kind_of(path):
+    if not kind_of(path) and not is_product_script(path):
         return []
     from flake8_waitfloor.gate.javascript.readers import judge_hunks
 

@@ -13,11 +13,12 @@ _CONFIG = re.compile(
 _TEST = re.compile(r"(?:[._-](?:test|spec|e2e|cy)|^test(?:[._-].*)?)\.\w+$")
 _SUPPORT = re.compile(r"(?:jest|vitest)[.-]setup|setup-?tests?|tests?[-_]?(?:utils?|helpers?|setup)")
 _TEST_FOLDERS = frozenset("test tests __tests__ __mocks__ spec specs e2e testing cypress playwright test-utils".split())
+_NOT_SOURCE = frozenset("node_modules dist build vendor static _static docs examples benchmarks".split())
 
 
 def kind_of(path: str) -> Kind | None:
     *folders, name = path.lower().split("/")
-    if "node_modules" in folders or name.endswith((".min.js", ".d.ts")):
+    if "node_modules" in folders or name.endswith((".min.js", ".d.ts", "-d.ts")):
         return None
     if _CONFIG.fullmatch(name):
         return "config"
@@ -28,6 +29,13 @@ def kind_of(path: str) -> Kind | None:
     if _TEST.search(name):
         return "test"
     return None if _TEST_FOLDERS.isdisjoint(folders) else "support"
+
+
+def is_product_script(path: str) -> bool:
+    """Tell hand-written JavaScript from tests, and from what is generated or copied in."""
+    *folders, name = path.lower().split("/")
+    is_source = name.endswith(SUFFIXES) and not name.endswith((".min.js", ".bundle.js", ".d.ts", "-d.ts"))
+    return is_source and kind_of(path) is None and _NOT_SOURCE.isdisjoint(folders)
 
 
 def is_product_code(path: str) -> bool:

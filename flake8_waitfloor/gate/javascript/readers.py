@@ -14,7 +14,8 @@ from flake8_waitfloor.gate.javascript import syntax
 from flake8_waitfloor.gate.javascript.compare import Revision, compare_units
 from flake8_waitfloor.gate.javascript.configs import config_runs, suite_budgets
 from flake8_waitfloor.gate.javascript.hunks import completed
-from flake8_waitfloor.gate.javascript.kinds import is_product_code, kind_of
+from flake8_waitfloor.gate.javascript.kinds import is_product_code, is_product_script, kind_of
+from flake8_waitfloor.gate.javascript.product import compare_product, may_delay
 from flake8_waitfloor.gate.javascript.scopes import Expression, Modules
 from flake8_waitfloor.gate.javascript.suites import read_units
 from flake8_waitfloor.gate.javascript.units import Unit
@@ -48,7 +49,8 @@ def _compare(
     old: _Side, new: _Side, paths: Mapping[str, str | None], trees: tuple[Tree, Tree] | None
 ) -> list[GateFinding]:
     product_changed = trees is None or any(map(is_product_code, paths))
-    findings = compare_units(Revision(old.units, old.budgets), Revision(new.units, new.budgets), paths, product_changed)
+    before = Revision(old.units, new.budgets | old.budgets)  # a new file may hold tests that moved, and a new hook
+    findings = compare_units(before, Revision(new.units, new.budgets), paths, product_changed)
     return findings + compare_runs(old.runs, new.runs, trees, paths)
 
 
@@ -71,7 +73,21 @@ def judge_files(before: Tree, after: Tree, changed: Mapping[str, str | None]) ->
             continue
         old.extend(was)
         new.extend(now if after.read(path) is not None else _Side())
+    findings += _product(old_modules, new_modules, changed)
     return findings + _compare(old, new, changed, (before, after))
+
+
+def _product(old: Modules, new: Modules, changed: Mapping[str, str | None]) -> list[GateFinding]:
+    was, now, findings = [], [], []
+    for path, old_path in changed.items():
+        sides = ((old.tree, old_path or path), (new.tree, path)) if is_product_script(path) else ()
+        try:
+            if any(tree and may_delay(tree.read(name) or b"") for tree, name in sides):
+                was.append(old.load(old_path or path))
+                now.append(new.load(path))
+        except WaitfloorError as problem:
+            findings.append(unreadable(path, problem))
+    return findings + compare_product(was, now)
 
 
 def _importers(old: Modules, new: Modules, changed: Mapping[str, str | None]) -> dict[str, str | None]:
@@ -102,6 +118,9 @@ def _changed_constants(old: Expression, new: Expression) -> Iterator[str]:
 
 
 def judge_hunks(path: str, old_text: str, new_text: str) -> list[GateFinding]:
+    if is_product_script(path):
+        was, now = (Modules(None).parse(completed(Text(path, 1, text), False)) for text in (old_text, new_text))
+        return compare_product([was], [now])
     is_config = kind_of(path) == "config"
     try:
         old, new = (

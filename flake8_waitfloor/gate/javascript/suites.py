@@ -25,6 +25,11 @@ def read_units(module: Expression) -> list[Unit]:
     file = Unit("suite", module.at(""))
     units = [file]
     _Reader(file, units, source(module.node).split("\n")).read(module)
+    if "DEFAULT_TIMEOUT_INTERVAL" in source(module.node):  # jasmine's is assigned, not passed
+        for node in descendants(module.node):
+            is_limit = source(node.child_by_field_name("left")) == "jasmine.DEFAULT_TIMEOUT_INTERVAL"
+            if is_limit and (value := module.part(node).field("right")) and value.amount().values:
+                file.timeout = _limit(value, value)
     for name, function in _helpers(module):
         units.append(Unit("helper", function.at(name), words=_words(function.node)))
         if body := function.node.child_by_field_name("body"):
@@ -80,11 +85,16 @@ class _Reader(BodyReader):
             names = syntax.chain(callee.node)
         if not names:
             return False
+        made = call.scope.lookup(names[0])
+        if made and syntax.chain(made.node)[-1] == "extend":  # a test function with fixtures
+            names = ["test", *names[1:]]
+        elif names[1:2] == ["test"] and any(map(_holds_function, call.arguments)):  # t.test, tap.test, Deno.test
+            names = names[1:]
         return self._setting(call, names) or self._declaration(call, callee, names)
 
     def _setting(self, call: Expression, names: list[str]) -> bool:
         owner, name, given = names[0], names[-1], call.arguments
-        is_runner = owner in {"jest", "test", "testInfo", "this", "vi", "describe"} and len(names) > 1
+        is_runner = owner in {"jest", "test", "testInfo", "this", "vi", "describe", "t"} and len(names) > 1
         if is_runner and given and name in {"setTimeout", "timeout"} and not _is_chained(call):
             self.unit.timeout = _limit(call, given[0])
         elif is_runner and given and name in {"retryTimes", "retries"} and not _is_chained(call):
@@ -93,7 +103,7 @@ class _Reader(BodyReader):
             self._options(self.unit, given[0])
         elif is_runner and name == "slow":
             self.unit.is_slow = owner != "this"
-        elif name in _SKIPS and len(names) == 2 and self._skips_at_run_time(owner, name, given):
+        elif name in _SKIPS and len(names) <= 2 and self._skips_at_run_time(owner, name, given):
             conditions = _disjuncts(given[0].resolved().node) if given and "string" not in given[0].node.type else set()
             self._skip(self.unit, call, conditions - {"true"} or _guards(call.node))
         else:
@@ -104,7 +114,7 @@ class _Reader(BodyReader):
         declares = len(given) > 1 and given[-1].resolved().node.type in FUNCTIONS
         if owner in {"test", "testInfo"}:
             return not declares and name != "todo" and not (given and "string" in given[0].node.type)
-        return name == "skip" and owner in {"this", "t", "ctx", "context"} and not declares
+        return name == "skip" and owner in {"this", "t", "ctx", "context", "skip"} and not declares
 
     def _declaration(self, call: Expression, callee: Expression, names: list[str]) -> bool:
         if _is_chained(call) and names[-1] in {"timeout", "retries"} and names[0] in _TESTS | _SUITES:
@@ -167,6 +177,8 @@ class _Reader(BodyReader):
     def _modifiers(self, unit: Unit, call: Expression, callee: Expression, names: list[str]) -> None:
         if not _SKIPS.isdisjoint(names):
             self._skip(unit, call, set())
+        if conditions := _conditions_against(call):
+            self._skip(unit, call, conditions)
         if not _FOCUS.isdisjoint(names):
             unit.focus = call.at(".".join(names))
         if callee.node.type == "ternary_expression" and (condition := callee.field("condition")):
@@ -212,6 +224,17 @@ def _is_chained(call: Expression) -> bool:
 def _limit(at: Expression, value: Expression) -> Amount:
     amount = zero_is_no_limit(value.amount())
     return Amount(at.at(amount.written.text), amount.values)
+
+
+def _conditions_against(call: Expression) -> set[str]:
+    """Return the conditions under which the `if`s around a test leave it undeclared."""
+    conditions: set[str] = set()
+    node = call.node
+    while node.parent is not None and node.type not in FUNCTIONS:
+        if node.parent.type == "if_statement" and node.parent.child_by_field_name("alternative") is None:
+            conditions |= _negated(call.part(children(node.parent)[0]).resolved().node)
+        node = node.parent
+    return conditions
 
 
 def _guards(node: Node) -> set[str]:
