@@ -9,6 +9,7 @@ from flake8_waitfloor.graph.controls import Assertion, Control, Place
 from flake8_waitfloor.graph.folding import Folder
 from flake8_waitfloor.graph.values import Frame, Node, Outside, Quantity, Reading, number_of
 
+ELAPSED_BOUND = "the asserted bound on elapsed time"
 _OPERATORS = {
     "assertEqual": "==",
     "assertEquals": "==",
@@ -82,7 +83,7 @@ class Assertions:
             bound = loops.gap(first, Quantity(expected + tolerance))
         if bound is not None and bound.weight == 0 and bound.sign > 0:
             place = Place.of(self._statement, "elapsed time")
-            return Control("ceiling", (place,), "the asserted bound on elapsed time", loops.window_ms(bound))
+            return Control("ceiling", (place,), ELAPSED_BOUND, loops.window_ms(bound))
         if op in _SLACK_SIGNS and (limit := number_of(second)) is not None:
             tolerance = _SLACK_SIGNS[op] * limit
         return self._check(Assertion(left.as_string(), op, right.as_string(), tolerance))
@@ -91,5 +92,9 @@ class Assertions:
         return number_of(self._folder.fold(node, self._frame))
 
     def _check(self, assertion: Assertion) -> Control:
-        text = assertion.right if assertion.operator == "or" else f"{assertion.left} {assertion.operator} {assertion.right}"
+        text = (
+            assertion.right
+            if assertion.operator == "or"
+            else f"{assertion.left} {assertion.operator} {assertion.right}"
+        )
         return Control("check", (Place.of(self._statement, text.strip()),), text.strip(), assertion=assertion)

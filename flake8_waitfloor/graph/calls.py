@@ -170,7 +170,9 @@ def _by_keyword(name: str, arguments: Arguments, blank: Control) -> Iterator[Con
         if naming.is_timeout(keyword) and _could_be_limit(keyword, argument.value):
             if amount := duration(argument.value, naming.unit_ms(keyword) or (1.0 if in_ms else 1000.0)):
                 timed = True
-                place = replace(blank.site, subject=f"{blank.site.subject} {'' if keyword == 'timeout' else keyword}".strip())
+                place = replace(
+                    blank.site, subject=f"{blank.site.subject} {'' if keyword == 'timeout' else keyword}".strip()
+                )
                 yield replace(blank, amount=amount, places=(place,), configures=last[:1].isupper())
         elif naming.is_attempt_count(keyword) and number_of(argument.value) is not None:
             yield replace(blank, kind="retry", amount=duration(argument.value, 1.0) or UNBOUNDED, configures=True)

@@ -57,6 +57,8 @@ class Control:
     what: str  # such as time.sleep
     amount: Quantity = UNBOUNDED
     interval_ms: float = 0.0
+    is_count: bool = False  # a polling loop that counts its turns and does not watch the clock
+    turns: float = 1.0  # of a loop that does work between these pauses; the amount covers them all
     through: tuple[str, ...] = ()  # the working helpers and fixtures that own it, by `path::name`
     handed: bool = False  # in code that is handed to something else to call: a fake, a callback, a thread
     expires: bool = False  # the test passes when this ceiling is reached

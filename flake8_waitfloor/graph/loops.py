@@ -11,6 +11,7 @@ from flake8_waitfloor.graph.controls import WRAPPED_TEST, Control, Place
 from flake8_waitfloor.graph.folding import Folder
 from flake8_waitfloor.graph.values import UNBOUNDED, Frame, Items, Node, Outside, Quantity, Reading, Value
 
+RETRY_LOOP = "a loop that tries again after a failure"
 _ORDERINGS = ("<", "<=", ">", ">=")
 _ASSERTION_CATCHERS = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
 _EXITS = (nodes.Break, nodes.Return)
@@ -68,7 +69,7 @@ class Loop:
     def controls(self) -> list[Control]:
         place = Place.of(self._node, self._subject())
         if self._is_retry():
-            found = Control("retry", (place,), "a loop that tries again after a failure", self._attempts())
+            found = Control("retry", (place,), RETRY_LOOP, self._attempts())
             return [found, *self._with_intervals()]
         if not self._can_end_early():
             return self._as_pause(place)
@@ -80,7 +81,10 @@ class Loop:
         limit = arithmetic.quantity(arithmetic.extreme(min, limits)) if limits else None
         wait = Control("ceiling", (place,), "a polling loop", replace(limit or UNBOUNDED, names=names))
         on_loop = any(pause.on_loop for pause in self._pauses)
-        return [replace(wait, interval_ms=interval.known or 0.0, on_loop=on_loop), *self._with_intervals()]
+        return [
+            replace(wait, interval_ms=interval.known or 0.0, on_loop=on_loop, is_count=not self._deadlines),
+            *self._with_intervals(),
+        ]
 
     def _with_intervals(self) -> list[Control]:
         return [replace(each, kind="interval") if each in self._pauses else each for each in self._inside]
@@ -100,7 +104,11 @@ class Loop:
         if self._turns is None or self._turns.known is None:
             return self._inside
         turns = self._turns.known
-        return [replace(each, amount=each.amount.times(turns)) if each in self._pauses else each for each in self._inside]
+        rounds = turns if any(each.kind != "pause" for each in self._inside) else 1.0
+        return [
+            replace(each, amount=each.amount.times(turns), turns=each.turns * rounds) if each in self._pauses else each
+            for each in self._inside
+        ]
 
     def _can_end_early(self) -> bool:
         if isinstance(self._node, nodes.While) and self._watches_state(self._node.test):
@@ -116,7 +124,9 @@ class Loop:
         return any(not isinstance(part, nodes.Const) and part not in self._bounds for part in parts)
 
     def _subject(self) -> str:
-        watched = (part for test in self._tests for part in getattr(test, "values", [test]) if self._watches_state(part))
+        watched = (
+            part for test in self._tests for part in getattr(test, "values", [test]) if self._watches_state(part)
+        )
         return " ".join(part.as_string() for part in watched) or "loop"
 
     def _comparisons(self) -> Iterator[Node]:
@@ -173,7 +183,9 @@ class Loop:
         return arithmetic.quantity(span if len(values) < 3 else arithmetic.binary("/", span, values[2]))
 
     def _attempts(self) -> Quantity:
-        return self._turns or (self._deadlines[0].times(1 / (self._interval().known or 1)) if self._deadlines else UNBOUNDED)
+        return self._turns or (
+            self._deadlines[0].times(1 / (self._interval().known or 1)) if self._deadlines else UNBOUNDED
+        )
 
     def _is_retry(self) -> bool:
         """A retry goes round again after a failure and stops at the first success. With a pause, it may be a poll."""
@@ -181,7 +193,9 @@ class Loop:
         if not guarded or not self._can_end_early():
             return False
         if not self._in_test_code:
-            counted = self._turns is not None and not isinstance(self._fold(getattr(self._node, "iter", self._node)), Items)
+            counted = self._turns is not None and not isinstance(
+                self._fold(getattr(self._node, "iter", self._node)), Items
+            )
             return counted or any(self._stops_on_success(block) for block, _ in guarded)
         for block, hides_assertions in guarded:
             inside = [each for each in self._inside if block.lineno <= each.site.line <= block.body[-1].end_lineno]
@@ -207,7 +221,11 @@ class Loop:
     def _suppressing_blocks(self) -> Iterator[tuple[Node, bool]]:
         for block in scopes.own_nodes(self._node, nodes.With):
             manager = block.items[0][0]
-            if self._is_innermost(block) and isinstance(manager, nodes.Call) and scopes.last_name(manager) == "suppress":
+            if (
+                self._is_innermost(block)
+                and isinstance(manager, nodes.Call)
+                and scopes.last_name(manager) == "suppress"
+            ):
                 yield block, any(map(catches_assertions, manager.args))
 
     def _is_innermost(self, node: Node) -> bool:

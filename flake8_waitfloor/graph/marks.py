@@ -24,7 +24,14 @@ from flake8_waitfloor.graph.values import (
 )
 
 _ISSUE = re.compile(r"(?<![\w&])#\d+\b|\w/[\w.-]+#\d+\b|https?://\S*(issue|bug|ticket|browse|pull|merge_request)\S*\d")
-_SKIP_MARKS = {"skip": None, "expectedFailure": None, "skipif": True, "xfail": True, "skipIf": True, "skipUnless": False}
+_SKIP_MARKS = {
+    "skip": None,
+    "expectedFailure": None,
+    "skipif": True,
+    "xfail": True,
+    "skipIf": True,
+    "skipUnless": False,
+}
 _SKIP_CALLS = ("pytest.skip", "pytest.xfail", ".skipTest", "SkipTest", "pytest.skip.Exception")
 _NEVER_STOP = ("tenacity.", "backoff.", "retry.", "retrying.")
 _COUNTS_RERUNS = re.compile(r"\w*(retries|reruns)")
@@ -34,7 +41,11 @@ def skip_call(folder: Folder, name: str, arguments: Arguments, node: Node) -> Co
     """Return the control of a call that skips the running test."""
     if name == "pytest.importorskip":
         return skip(folder, name, fact(f"{text_of(arguments.value(0, 'modname'))} is missing"), arguments, node)
-    return skip(folder, name.rpartition("()")[2].lstrip("?."), ALWAYS, arguments, node) if name.endswith(_SKIP_CALLS) else None
+    return (
+        skip(folder, name.rpartition("()")[2].lstrip("?."), ALWAYS, arguments, node)
+        if name.endswith(_SKIP_CALLS)
+        else None
+    )
 
 
 def skip(folder: Folder, what: str, when: Condition, arguments: Arguments, node: Node) -> Control:

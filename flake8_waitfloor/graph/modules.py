@@ -50,6 +50,9 @@ class _Rebuilder(TreeRebuilder):  # type: ignore[misc]
         return built
 
 
+SharedTrees = dict[tuple[str, bytes], tuple[Node, _Rebuilder]]
+
+
 def path_of(node: Node) -> str:
     return str(node.root().name)
 
@@ -57,7 +60,7 @@ def path_of(node: Node) -> str:
 class Modules:
     """Loads each file on first use. Two revisions may pass the same `shared`, to build an unchanged file once."""
 
-    def __init__(self, project: Project, shared: dict[tuple[str, bytes], tuple[Node, _Rebuilder]] | None = None) -> None:
+    def __init__(self, project: Project, shared: SharedTrees | None = None) -> None:
         self.project = project
         self.problems: dict[str, UnreadableSource] = {}
         self._built = {} if shared is None else shared
@@ -88,7 +91,9 @@ class Modules:
             self._built[path, content] = _build(path, text)
         node, builder = self._built[path, content]
         is_test_code = self.project.is_test_code(path)
-        return LoadedModule(node, Frame(node), text.split("\n"), is_test_code, builder.attribute_writes, builder.star_imports)
+        return LoadedModule(
+            node, Frame(node), text.split("\n"), is_test_code, builder.attribute_writes, builder.star_imports
+        )
 
     def imported(self, name: str, importer: str, level: int = 0) -> Value:
         """Resolve the module of an import statement, without loading it."""

@@ -10,10 +10,14 @@ _UNITS_MS = {
     **dict.fromkeys(("mins", "minutes"), 60_000.0),
     **dict.fromkeys(("us", "usec", "micros", "microseconds"), 1e-3),
 }
-_TIMEOUT = re.compile(r"(\w+ )*(\w*timeout|time out|deadline|time limit|max wait( time)?|wait time|wait|within)( after)?")
+_TIMEOUT = re.compile(
+    r"(\w+ )*(\w*timeout|time out|deadline|time limit|max wait( time)?|wait time|wait|within)( after)?"
+)
 _NOT_A_TIMEOUT = frozenset({"on", "is", "raise", "expect", "expected", "should", "no", "min"})
 _DELAYS = frozenset({"delay", "sleep", "pause", "grace", "duration", "budget", "patience", "limit", "after"})
-_ATTEMPTS = re.compile(r"(\w+ )*(retries|reruns|tries|attempts|runs|retry (count|limit|times)|max (retry|attempt number))")
+_ATTEMPTS = re.compile(
+    r"(\w+ )*(retries|reruns|tries|attempts|runs|retry (count|limit|times)|max (retry|attempt number))"
+)
 _WAITS = frozenset({"wait", "await", "poll", "until", "eventually"})
 _RETRIES = frozenset({"retry", "retries", "retrying", "retriable", "retryable", "flaky", "rerun", "reruns"})
 
@@ -35,6 +39,15 @@ def is_timeout(name: str) -> bool:
     if stem[-1:] == ("in",):
         stem = stem[:-1]
     return _NOT_A_TIMEOUT.isdisjoint(stem) and _TIMEOUT.fullmatch(" ".join(stem)) is not None
+
+
+def names_a_timeout(name: str) -> bool:
+    """Tell a constant such as `TIMEOUT_SLOW_CI` or `KILL_GRACE`, whose key word may stand anywhere."""
+    return is_timeout(name) or not {"timeout", "timeouts", "deadline", "grace"}.isdisjoint(words(name))
+
+
+def is_pause(name: str) -> bool:
+    return not {"sleep", "pause", "settle", "delay"}.isdisjoint(words(name))
 
 
 def is_duration(name: str) -> bool:

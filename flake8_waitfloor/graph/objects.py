@@ -128,7 +128,11 @@ def inherited(folder: "Folder", owner: Instance | Class, name: str, classes: lis
             kinds = {scopes.last_name(decorator) for decorator in scopes.decorators(value.node)}
             if kinds & {"property", "cached_property", "setter"}:
                 getter = replace(value, node=cls.node.locals[name][0], receiver=owner)
-                return folder.call(getter, Arguments(), cls.closure) if isinstance(getter.node, nodes.FunctionDef) else None
+                return (
+                    folder.call(getter, Arguments(), cls.closure)
+                    if isinstance(getter.node, nodes.FunctionDef)
+                    else None
+                )
             return bind(value, owner)
     return None
 

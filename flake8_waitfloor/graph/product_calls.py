@@ -74,7 +74,9 @@ def _passed_durations(walk: "Walk", callee: Function | Class, arguments: Argumen
     for name, tag in tags.items():
         fed = [each for each in inside if tag in each.amount.names and each.kind in _STRONGEST_FIRST]
         if fed:
-            control = min(fed, key=lambda each: (_STRONGEST_FIRST.index(each.kind), each.ms is None, -each.amount.offset))
+            control = min(
+                fed, key=lambda each: (_STRONGEST_FIRST.index(each.kind), each.ms is None, -each.amount.offset)
+            )
             amount = _simplest(control.amount, given.get(name), name)
             site = replace(place, subject=f"{place.subject} {'' if name == 'timeout' else name}".strip())
             what = callee.node.name if name == "timeout" else f"{name} of {callee.node.name}"

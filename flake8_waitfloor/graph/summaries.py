@@ -32,10 +32,11 @@ from flake8_waitfloor.source.definitions import TOP_LEVEL, is_setup_name
 @dataclass(frozen=True)
 class Summary:
     unit: Unit
-    controls: tuple[Control, ...]
-    followed: frozenset[str]  # the functions whose controls are among these, by id
-    references: tuple[Reached, ...]
-    rows: frozenset[str] = frozenset()
+    controls: tuple[Control, ...] = ()
+    followed: frozenset[str] = frozenset()  # the functions whose controls are among these, by id
+    references: tuple[Reached, ...] = ()
+    rows: frozenset[str] = frozenset()  # of a parametrized test, as they are written
+    timed_rows: tuple[str, ...] = ()  # those that give a control its amount
 
     def of(self, *kinds: str) -> list[Control]:
         return [control for control in self.controls if control.kind in kinds]
@@ -48,9 +49,9 @@ class Summaries:
         self.fixtures = Fixtures(self.folder)
         self._faked: dict[Node, frozenset[str]] = {}
 
-    def of(self, unit: Unit) -> Summary:
-        """Summarise a unit. Raises TooLarge if it and its helpers are past the limit."""
-        return _Summariser(self, unit).summary()
+    def of(self, unit: Unit, row: str | None = None) -> Summary:
+        """Summarise a unit, in one row or in its longest. Raises TooLarge if it and its helpers are past the limit."""
+        return _Summariser(self, unit, row).summary()
 
     def faked_by(self, node: Node) -> frozenset[str]:
         if node not in self._faked:
@@ -59,7 +60,7 @@ class Summaries:
 
 
 class _Summariser:
-    def __init__(self, summaries: Summaries, unit: Unit) -> None:
+    def __init__(self, summaries: Summaries, unit: Unit, row: str | None) -> None:
         self._summaries = summaries
         self._folder = summaries.folder
         self._unit = unit
@@ -67,7 +68,8 @@ class _Summariser:
         self._visible = summaries.fixtures.visible_to(unit) if unit.kind != "function" else []
         self._marks = list(self._written_marks())
         self._rows: set[str] = set()
-        self._parameters = self._parametrized()
+        self._columns: dict[str, dict[str, Lazy]] = {}  # the value of each parameter in each row
+        self._parameters = self._parametrized(row)
 
     def summary(self) -> Summary:
         unit, walk = self._unit, self._walk
@@ -84,7 +86,10 @@ class _Summariser:
         if "--looptime" in self._folder.modules.project.pytest_config(unit.path).words("addopts"):
             faked |= {fake_clocks.LOOP}
         controls = tuple(fake_clocks.on_fake_clock(found, faked))
-        return Summary(unit, controls, frozenset(map(identity, functions)), tuple(walk.references), frozenset(self._rows))
+        amounts = {name for control in controls for name in control.amount.names}
+        timed_rows = {row: None for name, column in self._columns.items() if name in amounts for row in column}
+        followed = frozenset(map(identity, functions))
+        return Summary(unit, controls, followed, tuple(walk.references), frozenset(self._rows), tuple(timed_rows))
 
     # Marks and decorators
 
@@ -122,7 +127,9 @@ class _Summariser:
             guard = written.statement().parent  # `if WINDOWS: pytestmark = ...`
             for control in self._of_decorator(written, value):
                 if control.kind == "skip" and isinstance(guard, nodes.If) and not written.statement().is_function:
-                    when = condition(self._folder, guard.test, self._unit.function.closure, written.statement() in guard.body)
+                    when = condition(
+                        self._folder, guard.test, self._unit.function.closure, written.statement() in guard.body
+                    )
                     control = replace(control, when=control.when & when)
                 yield control
 
@@ -151,8 +158,7 @@ class _Summariser:
             if control.kind not in ("call", "check"):
                 yield replace(control.seen_from(place), encloses=True, configures=control.kind == "ceiling")
 
-    def _parametrized(self) -> dict[str, Lazy]:
-        columns: dict[str, list[Lazy]] = {}
+    def _parametrized(self, row: str | None) -> dict[str, Lazy]:
         for arguments in self._outside_marks("parametrize"):
             written = arguments.value(0, "argnames")
             listed = [text_of(item.value) or "" for item in written.items] if isinstance(written, Items) else None
@@ -162,8 +168,11 @@ class _Summariser:
                 if len(names) > 1 and len(values) == 1 and isinstance(values[0].value, Items):
                     values = list(values[0].value.items)
                 for name, value in zip(names, values, strict=False):
-                    columns.setdefault(name, []).append(value)
-        return {name: _any_of(values) for name, values in columns.items()}
+                    self._columns.setdefault(name, {})[text] = value
+        return {
+            name: column[row] if row in column else _any_of([*column.values()])
+            for name, column in self._columns.items()
+        }
 
     # Fixtures
 
@@ -185,7 +194,9 @@ class _Summariser:
             return Lazy(lambda: self._folder.call(fixture, self._arguments(fixture), fixture.closure))
 
         given = {name: value_of(fixture) for name, fixture in self._requests(function)}
-        return Arguments((), given | {name: each for name, each in self._parameters.items() if name in function.node.locals})
+        return Arguments(
+            (), given | {name: each for name, each in self._parameters.items() if name in function.node.locals}
+        )
 
     def _set_up(self) -> Iterator[Control]:
         """Yield the controls of all that runs around the unit: fixtures, `setUp`, and skips at the top level."""
@@ -208,7 +219,9 @@ class _Summariser:
 
     def _implicit(self) -> Iterator[Function]:
         names = [name for level in self._visible for name, each in level.items() if is_autouse(each.node)]
-        names += [text_of(each.value) or "" for given in self._outside_marks("usefixtures") for each in given.positional]
+        names += [
+            text_of(each.value) or "" for given in self._outside_marks("usefixtures") for each in given.positional
+        ]
         yield from filter(None, map(self._fixture, names))
         for cls in self._unit.classes[:1]:
             methods = objects.methods(self._folder, Instance(cls, Arguments()))
@@ -224,7 +237,9 @@ class _Summariser:
         module = self._folder.modules.load(self._unit.path)
         assert module is not None
         statements = [each for each in module.node.body if not isinstance(each, nodes.FunctionDef | nodes.ClassDef)]
-        skipping = [each for each in statements if "skip" in "".join(module.lines[each.lineno - 1 : each.end_lineno]).lower()]
+        skipping = [
+            each for each in statements if "skip" in "".join(module.lines[each.lineno - 1 : each.end_lineno]).lower()
+        ]
         yield from (each for each in self._walk.visit_all(skipping, module.frame) if each.kind == "skip")
         flags = [each for cls in self._unit.classes for each in cls.node.locals.get("__test__", ())]
         flags += module.node.locals.get("__test__", ())

@@ -116,7 +116,9 @@ class Fixtures:
         self._by_file: dict[str, dict[str, Function]] = {}
 
     def visible_to(self, unit: Unit) -> list[dict[str, Function]]:
-        levels = [_by_name(list(objects.methods(self._folder, Instance(cls, Arguments())).values())) for cls in unit.classes]
+        levels = [
+            _by_name(list(objects.methods(self._folder, Instance(cls, Arguments())).values())) for cls in unit.classes
+        ]
         paths = dict.fromkeys([unit.path, *reversed(self._folder.modules.project.conftests(unit.path))])
         plugins = [plugin for path in paths for plugin in self._plugins(path)]
         return levels + [self._in_file(path) for path in (*paths, *plugins)]

@@ -142,7 +142,9 @@ class Walk:
         return [
             control
             for decorator in scopes.decorators(definition)
-            for control in marks.mark_controls(self.folder, self.knowledge, self.folder.fold(decorator, frame), decorator)
+            for control in marks.mark_controls(
+                self.folder, self.knowledge, self.folder.fold(decorator, frame), decorator
+            )
         ]
 
     def _branches(self, node: Node, frame: Frame) -> list[Control]:
@@ -232,9 +234,17 @@ class Walk:
             return outside_controls(self.knowledge, Outside(UNKNOWN + callee.node.name), arguments, place)
         inside = self.body(self.folder.enter(function, arguments))
         inside += [each for each in self.outside_decorators(function.node, function.closure) if not is_local]
-        passes_numbers = any(isinstance(each.value, Quantity) for each in (*arguments.positional, *arguments.keywords.values()))
-        if not (is_local or passes_numbers or blocks.only_pauses(inside)):
-            inside = [replace(each, through=(identity(function.node), *each.through)) for each in inside]
+        if not (is_local or blocks.only_pauses(inside)):
+            # What the caller's own arguments set is the caller's. The rest belongs to the helper.
+            passed = {
+                *scopes.parameters(function.node)[bool(function.receiver) :][: len(arguments.positional)],
+                *arguments.keywords,
+            }
+            owner = identity(function.node)
+            inside = [
+                replace(each, through=(owner, *each.through)) if passed.isdisjoint(each.amount.names) else each
+                for each in inside
+            ]
         return [each.seen_from(place) for each in inside]
 
     def _hand_over(self, arguments: Arguments, place: Place, node: Node, frame: Frame) -> list[Control]:

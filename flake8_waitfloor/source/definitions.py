@@ -62,11 +62,15 @@ def _in_body(file: SourceFile, body: list[ast.stmt], scope: str, guard: str) -> 
         elif isinstance(node, ast.Import | ast.ImportFrom):
             source = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
             for alias in node.names:
-                yield Definition(scope, alias.asname or alias.name.partition(".")[0], "import", f"{source} {alias.name}")
+                yield Definition(
+                    scope, alias.asname or alias.name.partition(".")[0], "import", f"{source} {alias.name}"
+                )
         elif isinstance(node, ast.If | ast.Try):
             inner = guard + (f"{ast.unparse(node.test)}\n" if isinstance(node, ast.If) else "")
             handled = [each for handler in getattr(node, "handlers", ()) for each in handler.body]
-            yield from _in_body(file, [*node.body, *handled, *node.orelse, *getattr(node, "finalbody", ())], scope, inner)
+            yield from _in_body(
+                file, [*node.body, *handled, *node.orelse, *getattr(node, "finalbody", ())], scope, inner
+            )
         elif not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             names = _assigned_names(node)
             yield from (Definition(scope, name, "value", text) for name in names)

@@ -54,7 +54,9 @@ class Repository:
             raise NoHistory("there is no commit to compare with; run inside a git repository that has one")
         commit = head if base == "HEAD" else self._commit(base)
         if commit is None:
-            raise WaitfloorError(f"the base {base!r} is not a commit here; {self._remedy('check the name or fetch it')}")
+            raise WaitfloorError(
+                f"the base {base!r} is not a commit here; {self._remedy('check the name or fetch it')}"
+            )
         if commit == head:
             return head
         done = self._run("merge-base", commit, head)

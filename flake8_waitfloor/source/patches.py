@@ -52,9 +52,25 @@ class Snapshot(Overlay):
         return self._listings[folder]
 
 
-def snapshot(repository: Repository, commit: str | None) -> Snapshot:
+class Subtree:
+    """One folder of a tree, as a tree."""
+
+    def __init__(self, tree: Tree, folder: str) -> None:
+        self.root = tree.root / folder
+        self._tree = tree
+        self._folder = folder
+
+    def read(self, path: str) -> bytes | None:
+        return self._tree.read(posixpath.join(self._folder, path))
+
+    def names(self, folder: str) -> frozenset[str]:
+        return self._tree.names(posixpath.join(self._folder, folder).rstrip("/"))
+
+
+def snapshot(repository: Repository, commit: str | None, suffixes: tuple[str, ...] = ("",)) -> Snapshot:
     """Return a commit, or with None the index, as the disk with the files that differ put back."""
-    return Snapshot(DiskTree(repository.root), repository.contents(repository.differing_from(commit)))
+    entries = {path: entry for path, entry in repository.differing_from(commit).items() if path.endswith(suffixes)}
+    return Snapshot(DiskTree(repository.root), repository.contents(entries))
 
 
 def work_tree_patch(repository: Repository, base: str) -> Patch:

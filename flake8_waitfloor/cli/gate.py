@@ -1,0 +1,53 @@
+"""`waitfloor gate`: the verdict on a patch."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from flake8_waitfloor.cli.options import add_settings_arguments, settings_overrides
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.gate.inputs import judge_diff, judge_repository
+from flake8_waitfloor.gate.verdicts import Verdict
+from flake8_waitfloor.render.formats import JUDGEMENT_FORMATS, render_judgement
+
+EXIT_STATUS: dict[Verdict, int] = {"NO_DIFF": 0, "SHIP": 0, "KILL": 2, "REVIEW": 3}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--base", metavar="REV", help="judge all that differs from the merge base with REV (default HEAD)"
+    )
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--staged", action="store_true", help="judge the index, not the work tree")
+    source.add_argument("--diff", metavar="FILE", help="judge a unified diff; - reads standard input")
+    parser.add_argument("--allow-review", action="store_true", help="exit with 0, not 3, for REVIEW")
+    parser.add_argument("--format", choices=JUDGEMENT_FORMATS, default="text")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write to a file, not to standard output")
+    add_settings_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    overrides = settings_overrides(arguments) | {"base": arguments.base}
+    if arguments.diff is None:
+        judgement = judge_repository(Path.cwd(), overrides, staged=arguments.staged)
+    else:
+        judgement = judge_diff(Path.cwd(), overrides, _read(arguments.diff))
+    _write(render_judgement(judgement, arguments.format), arguments.output)
+    return 0 if judgement.verdict == "REVIEW" and arguments.allow_review else EXIT_STATUS[judgement.verdict]
+
+
+def _read(name: str) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes()
+    except OSError as error:
+        raise WaitfloorError(f"cannot read the diff {name}: {error.strerror}") from error
+
+
+def _write(text: str, name: str | None) -> None:
+    if name is None:
+        sys.stdout.write(text)
+        return
+    try:
+        Path(name).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise WaitfloorError(f"cannot write {name}: {error.strerror}") from error

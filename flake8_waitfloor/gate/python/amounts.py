@@ -1,0 +1,56 @@
+"""Comparing and writing amounts that may be partly unknown."""
+
+import math
+from typing import Literal
+
+from flake8_waitfloor.graph.values import UNKNOWN, Quantity
+from flake8_waitfloor.source.durations import format_ms
+
+Growth = Literal["no", "yes", "unclear"]
+
+
+def growth(old: Quantity, new: Quantity, allowance: float = 0.0) -> Growth:
+    """Tell whether an amount grew, in whole units and by more than the allowance."""
+    if math.isinf(old.offset) or math.isinf(new.offset):
+        return "yes" if new.offset > old.offset else "no"
+    is_larger = round(new.offset) > round(old.offset) + allowance
+    if old.known is not None and new.known is not None:
+        return "yes" if is_larger else "no"
+    if old.known is not None:  # the unknown part is taken not to be negative, unless it is subtracted
+        return "yes" if round(new.offset) >= round(old.offset) > 0 and new.factor > 0 else "unclear"
+    if new.known is not None:
+        return "unclear" if is_larger and _is_constant(old) else "no"
+    is_steeper = new.factor > old.factor and not math.isclose(new.factor, old.factor)
+    if _last_name(old) != _last_name(new):
+        return "unclear" if is_larger or is_steeper or (_is_constant(old) and _is_constant(new)) else "no"
+    if is_larger or is_steeper:
+        return "yes" if new.factor >= old.factor and new.offset >= old.offset else "unclear"
+    return "no"
+
+
+def _last_name(amount: Quantity) -> str:
+    """A constant that cannot be read is still the same one after it moves to another module."""
+    return amount.symbol.rpartition(".")[2].lstrip(UNKNOWN)
+
+
+def _is_constant(amount: Quantity) -> bool:
+    return _last_name(amount).isupper()
+
+
+def is_fixed(amount: Quantity) -> bool:
+    """Tell a duration that the code fixes from one that is worked out as it runs."""
+    return amount.known is not None or amount.offset > 0 or _is_constant(amount)
+
+
+def total(amounts: list[Quantity]) -> float:
+    """Add up amounts, taking every unknown as 1."""
+    return sum(amount.offset + amount.factor for amount in amounts)
+
+
+def in_ms(amount: Quantity) -> str:
+    if math.isinf(amount.offset):
+        return "no limit"
+    if amount.known is not None:
+        return f"{format_ms(amount.known)} ms"
+    term = f"{format_ms(amount.factor)} ms x {_last_name(amount) or 'an unknown value'}"
+    return f"{format_ms(amount.offset)} ms + {term}" if amount.offset else term

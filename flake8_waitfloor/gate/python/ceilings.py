@@ -1,0 +1,123 @@
+"""What a patch does to the ceilings and the deadline of one unit."""
+
+from dataclasses import dataclass, field, replace
+
+from flake8_waitfloor.gate.python import alignment
+from flake8_waitfloor.gate.python.alignment import Alignment
+from flake8_waitfloor.gate.python.amounts import growth
+from flake8_waitfloor.gate.python.changes import Change, Comparison
+from flake8_waitfloor.graph.assertions import ELAPSED_BOUND
+from flake8_waitfloor.graph.calls import UNSEEN_DEFAULT
+from flake8_waitfloor.graph.controls import Control, Place
+from flake8_waitfloor.graph.summaries import Summary
+from flake8_waitfloor.graph.values import UNBOUNDED, Quantity
+from flake8_waitfloor.source.project import Project
+
+_SAME_WAIT, _SAME_CALL = 0.3, 0.6  # the likeness at which a wait replaces another, and a bare call does
+# No common polling helper allows this long by default, so passing it to one that cannot be seen is a raise.
+_ABOVE_ANY_DEFAULT_MS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Raise:
+    old: Control
+    new: Control
+    is_certain: bool = True  # otherwise the two amounts cannot be compared
+
+
+@dataclass
+class CeilingChanges:
+    raised: list[Raise] = field(default_factory=list)
+    added: list[Control] = field(default_factory=list)
+    removed: list[Control] = field(default_factory=list)  # together with their waits
+    altered: list[tuple[Control, Control]] = field(default_factory=list)  # raised or lowered
+
+
+def ceiling_changes(change: Change) -> CeilingChanges:
+    old, new = change.sides("ceiling", "timer", "call")
+    bounded = Alignment(filter(_is_limit, old), filter(_is_limit, new))
+    bounded.by(alignment.route).by(alignment.subject).by(lambda each: (each.kind, each.what, alignment.amount(each)))
+    bounded.by_likeness(_SAME_WAIT).by(lambda each: (each.kind, alignment.amount(each)))
+    if len(bounded.removed) == len(bounded.added):
+        bounded.by(lambda each: each.what)
+    unbounded = Alignment(*([each for each in side if not _is_limit(each)] for side in (old, new)))
+    unbounded.by(alignment.subject)
+    lifted = _across(bounded.removed, unbounded.added)
+    limited = _across(unbounded.removed, bounded.added)
+
+    changes = CeilingChanges(removed=lifted.removed)
+    for was, now in (*bounded.pairs, *lifted.pairs, *limited.pairs):
+        if was.amount != now.amount:
+            changes.altered.append((was, now))
+            changes.raised += _raise(was, now)
+    changes.added = [each for each in limited.added if each.kind == "ceiling" and not each.products_own]
+    changes.added += [now for was, now in limited.pairs if was.kind == "call" and now.encloses]
+    if change.in_test_code:
+        lost = (each for each in lifted.removed if _outlives_its_limit(each, change))
+        changes.raised += [Raise(each, _unlimited(each, change.new)) for each in lost]
+    return changes
+
+
+def _is_limit(control: Control) -> bool:
+    return control.kind != "call" and control.is_bounded
+
+
+def _across(old: list[Control], new: list[Control]) -> Alignment:
+    """Pair waits that have a ceiling on one side with what stands in their place on the other."""
+    calls = Alignment(old, new).by(lambda each: each.site.subject.rpartition(")")[0] or each.site.subject)
+    calls.by_likeness(_SAME_CALL)
+    waits = Alignment(*([each for each in side if each.kind == "ceiling"] for side in (calls.removed, calls.added)))
+    waits.by_likeness(_SAME_WAIT / 2)
+    if len(waits.removed) == len(waits.added) == 1:
+        waits.by(lambda each: each.configures)
+    waits.pairs += calls.pairs
+    return waits
+
+
+def _raise(old: Control, new: Control) -> list[Raise]:
+    if old.products_own and new.products_own:
+        return []  # the product's default is judged where it is written
+    if old.amount == UNSEEN_DEFAULT:
+        return [Raise(old, new, (new.ms or 0) >= _ABOVE_ANY_DEFAULT_MS)] if new.ms else []
+    if new.amount == UNSEEN_DEFAULT:
+        return [Raise(old, new, is_certain=False)] if old.is_bounded else []
+    # A poll count and a deadline that mean the same differ by up to one interval.
+    is_respelled = old.interval_ms != new.interval_ms or old.what != new.what or old.is_count != new.is_count
+    grew = growth(old.amount, new.amount, max(old.interval_ms, new.interval_ms) if is_respelled else 0.0)
+    falls_to_a_default = new.kind == "call" and old.configures
+    return [] if grew == "no" else [Raise(old, new, grew == "yes" and not falls_to_a_default)]
+
+
+def _outlives_its_limit(limit: Control, change: Change) -> bool:
+    """Tell whether a limit is gone while the code that it limited is still there."""
+    is_around_the_test = limit.encloses and limit.configures
+    if not (is_around_the_test or limit.what == ELAPSED_BOUND) or change.is_new:
+        return False
+    checks = Alignment(change.old.of("check"), change.new.of("check")).by(alignment.subject)
+    return is_around_the_test or len(checks.added) <= len(checks.removed)
+
+
+def _unlimited(limit: Control, summary: Summary) -> Control:
+    return replace(limit, places=(_def_place(summary),), amount=UNBOUNDED)
+
+
+def _def_place(summary: Summary) -> Place:
+    unit = summary.unit
+    return Place(unit.path, unit.line, unit.line, 0, unit.name)
+
+
+def deadline_raise(comparison: Comparison, change: Change) -> Raise | None:
+    """Compare a test's marker with what limited it before. The suite's own budget is LAG205's to judge."""
+    if change.is_new or not (change.old.of("deadline") or change.new.of("deadline")):
+        return None
+    old, new = _deadline(comparison.old.project, change.old), _deadline(comparison.new.project, change.new)
+    grew = growth(old.amount, new.amount)
+    return None if grew == "no" else Raise(old, new, grew == "yes")
+
+
+def _deadline(project: Project, summary: Summary) -> Control:
+    budget_ms = project.pytest_config(summary.unit.path).timeout_ms
+    budget = Control(
+        "deadline", (_def_place(summary),), "the suite's budget", Quantity(budget_ms) if budget_ms else UNBOUNDED
+    )
+    return next(iter(summary.of("deadline")), budget)

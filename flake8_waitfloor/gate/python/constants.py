@@ -1,0 +1,59 @@
+"""Raised constants that are named like a timeout, but feed no wait in sight."""
+
+from collections.abc import Iterator, Sequence
+
+from flake8_waitfloor.gate.python.amounts import growth, in_ms
+from flake8_waitfloor.gate.python.changes import Change, Comparison
+from flake8_waitfloor.gate.python.findings import finding, review
+from flake8_waitfloor.gate.python.matching import REMEDY
+from flake8_waitfloor.gate.python.revisions import Revision
+from flake8_waitfloor.gate.verdicts import GateFinding
+from flake8_waitfloor.graph import naming
+from flake8_waitfloor.graph.calls import duration
+from flake8_waitfloor.graph.controls import Control, Place
+from flake8_waitfloor.source.definitions import Definition
+from flake8_waitfloor.source.settings import matches
+
+
+def judge_constants(comparison: Comparison, changes: Sequence[Change], is_partial: bool) -> Iterator[GateFinding]:
+    """`is_partial` says that only a diff's hunks are known, so a constant's users may all be out of sight."""
+    fed = {name for change in changes for control in change.new.controls for name in control.amount.names}
+    project = comparison.new.project
+    for path, edits in comparison.reach.edited.items():
+        for constant in {each.dotted: each for each in edits if each.kind == "value"}.values():
+            is_pause = naming.is_pause(constant.name)
+            if constant.name in fed or not (naming.names_a_timeout(constant.name) or is_pause):
+                continue
+            old, new = _read(comparison.old, comparison.changed[path], constant), _read(comparison.new, path, constant)
+            if not (old and new) or growth(old.amount, new.amount) != "yes":
+                continue
+            head = f"{constant.name} is raised from {in_ms(old.amount)} to {in_ms(new.amount)}"
+            is_unused = not is_partial and project.is_test_file(path) and not constant.scope
+            if not project.is_test_code(path):
+                if not is_pause:
+                    yield review(
+                        new.site, f"the product timeout {head}; check that users need it, and not only the tests"
+                    )
+            elif is_unused or comparison.reach.is_mentioned(path, constant):
+                continue  # every use is in sight, and none waits on it
+            elif not is_pause:
+                yield finding(new.site, "LAG201", "KILL", f"{head} for waits that are out of sight; {REMEDY}")
+            elif not matches(path, project.settings.allow_pauses):
+                yield finding(
+                    new.site, "LAG202", "KILL", f"{head} for pauses that are out of sight; wait on the condition"
+                )
+
+
+def _read(revision: Revision, path: str | None, constant: Definition) -> Control | None:
+    module = revision.modules.load(path) if path else None
+    if module is None:
+        return None
+    scope = module.node
+    for name in filter(None, constant.scope.split(".")):
+        scope = scope.locals.get(name, [scope])[-1]
+    if constant.name not in getattr(scope, "locals", ()):
+        return None
+    value = revision.folder.variable(scope, constant.name, module.frame)
+    amount = duration(value, naming.unit_ms(constant.name) or 1000.0)
+    place = Place.of(scope.locals[constant.name][-1], constant.name)
+    return amount and Control("ceiling", (place,), constant.name, amount)

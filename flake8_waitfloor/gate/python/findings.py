@@ -1,0 +1,18 @@
+"""Findings at the places where controls stand."""
+
+from flake8_waitfloor.gate.verdicts import GateFinding, Verdict
+from flake8_waitfloor.graph.controls import Place
+
+
+def finding(place: Place, code: str, verdict: Verdict, message: str) -> GateFinding:
+    return GateFinding(place.path, place.line, code, verdict, message)
+
+
+def review(place: Place, message: str) -> GateFinding:
+    return finding(place, "LAG206", "REVIEW", message)
+
+
+def quoted(source: str) -> str:
+    """Fit source text into a one-line message."""
+    text = " ".join(source.split())
+    return f"`{text if len(text) <= 60 else text[:57] + '...'}`"

@@ -1,0 +1,121 @@
+"""LAG202: fixed pauses that a patch adds or lengthens."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+
+from flake8_waitfloor.gate.python import alignment
+from flake8_waitfloor.gate.python.alignment import Alignment
+from flake8_waitfloor.gate.python.amounts import growth, in_ms, is_fixed, total
+from flake8_waitfloor.gate.python.changes import Change, Comparison
+from flake8_waitfloor.gate.python.findings import finding
+from flake8_waitfloor.gate.verdicts import GateFinding, Verdict
+from flake8_waitfloor.graph.controls import Control
+from flake8_waitfloor.graph.summaries import Summary
+from flake8_waitfloor.source.settings import matches
+
+_NOT_SHIPPED = ("doc", "docs", "example", "examples", "demo", "demos", "samples", "benchmark", "benchmarks")
+_TEST_REMEDY = "wait on the condition with a ceiling instead, or use a fake clock"
+_PRODUCT_REMEDY = "order the work with an event, a lock or a queue instead"
+
+
+def pause_changes(change: Change) -> Alignment:
+    """Pair a unit's pauses. A test's polling interval is none, but the product's is."""
+    kinds = ("pause",) if change.in_test_code else ("pause", "interval")
+    old, new = ([each for each in side if each.ms != 0] for side in change.sides(*kinds))
+    following = _following(change.old) | _following(change.new)
+    pauses = Alignment(old, new)
+    if Counter(map(alignment.amount, old)) != Counter(map(alignment.amount, new)):
+        pauses.by(lambda each: (each.kind, each.handed, each.through, following[id(each)]))
+    pauses.by(alignment.amount)
+    if round(total([each.amount for each in pauses.added])) <= round(total([each.amount for each in pauses.removed])):
+        pauses.added = []  # the same time, split or merged
+    return pauses.by(lambda each: (each.kind, each.handed))
+
+
+def _following(summary: Summary) -> dict[int, str]:
+    """Name each pause after what comes next, which is what it waits for."""
+    found, upcoming = {}, ""
+    for control in reversed(summary.controls):
+        if control.kind in ("pause", "interval"):
+            found[id(control)] = upcoming
+        else:
+            upcoming = control.site.subject
+    return found
+
+
+def judge_pauses(comparison: Comparison, changes: Sequence[Change], in_test_code: bool) -> Iterator[GateFinding]:
+    paired = {change: pause_changes(change) for change in changes}
+    project = comparison.new.project
+    deleted = [each for each in comparison.deleted if project.is_test_code(each.unit.path) == in_test_code]
+    # Pauses that left one place may turn up in another. A test may not take them from another test that lives on.
+    orphans = Counter(alignment.amount(each) for summary in deleted for each in _own_pauses(summary))
+    released = Counter(alignment.amount(each) for pauses in paired.values() for each in pauses.removed)
+    for change, pauses in paired.items():
+        pools = [orphans] if change.unit.kind == "test" and not change.is_new else [orphans, released]
+        grown: list[tuple[Control | None, Control]] = [pair for pair in pauses.pairs if _is_longer(*pair)]
+        grown += [(None, pause) for pause in pauses.added if not _take(pools, alignment.amount(pause))]
+        for old, new in grown:
+            is_allowed = any(matches(place.path, project.settings.allow_pauses) for place in new.places)
+            found = _in_test_code(comparison, change, old, new) if in_test_code else _in_product(change, old, new)
+            if found and not is_allowed:
+                yield found
+
+
+def _own_pauses(summary: Summary) -> list[Control]:
+    return [each for each in summary.of("pause", "interval") if not each.through]
+
+
+def _take(pools: list[Counter[Hashable]], amount: Hashable) -> bool:
+    for pool in pools:
+        if pool[amount] > 0:
+            pool[amount] -= 1
+            return True
+    return False
+
+
+def _is_longer(old: Control, new: Control) -> bool:
+    if old.turns > 1 and new.turns > 1:  # more rounds of work, each with the same pause
+        return growth(old.amount.times(1 / old.turns), new.amount.times(1 / new.turns)) != "no"
+    return growth(old.amount, new.amount) != "no"
+
+
+def _in_test_code(comparison: Comparison, change: Change, old: Control | None, new: Control) -> GateFinding | None:
+    was_there = old is None and _was_in_its_helper(comparison, new)
+    if change.is_new and (new.handed or was_there or (change.unit.kind == "function" and change.unit.classes)):
+        return None  # a slow fake, or a helper that is used as it always was
+    place = new.places[-1] if new.through and not was_there else new.site
+    if change.is_new:
+        return finding(place, "LAG202", "REVIEW", f"new test code pauses for {in_ms(new.amount)}; {_TEST_REMEDY}")
+    if was_there:
+        message = f"this now goes through a helper or fixture that pauses for {in_ms(new.amount)}; {_TEST_REMEDY}"
+        return finding(place, "LAG202", "REVIEW", message)
+    return finding(place, "LAG202", _certainty(old, new), f"{_headline(old, new)}; {_TEST_REMEDY}")
+
+
+def _was_in_its_helper(comparison: Comparison, pause: Control) -> bool:
+    for owner in pause.through:
+        path, _, name = owner.partition("::")
+        unit = comparison.old.units(comparison.reach.old_path(path)).get(name)
+        if unit and any(growth(each.amount, pause.amount) == "no" for each in comparison.old.summary(unit).of("pause")):
+            return True
+    return False
+
+
+def _in_product(change: Change, old: Control | None, new: Control) -> GateFinding:
+    head = f"{_headline(old, new)} in product code"
+    if new.kind == "interval":
+        message = f"{head}, inside a polling or backoff loop; check that users need it, and not only the tests"
+        return finding(new.site, "LAG202", "REVIEW", message)
+    # New code that nothing old calls cannot hide an old race, and a computed delay is usually the feature itself.
+    is_doubtful = change.is_new or matches(new.site.path, _NOT_SHIPPED) or not (old or is_fixed(new.amount))
+    return finding(new.site, "LAG202", "REVIEW" if is_doubtful else _certainty(old, new), f"{head}; {_PRODUCT_REMEDY}")
+
+
+def _certainty(old: Control | None, new: Control) -> Verdict:
+    return "KILL" if old is None or growth(old.amount, new.amount) == "yes" else "REVIEW"
+
+
+def _headline(old: Control | None, new: Control) -> str:
+    if old is None:
+        return f"a fixed pause of {in_ms(new.amount)} is added"
+    return f"a fixed pause goes from {in_ms(old.amount)} to {in_ms(new.amount)}"

@@ -1,0 +1,92 @@
+"""LAG203: retries that a patch adds or increases."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from flake8_waitfloor.gate.python import alignment
+from flake8_waitfloor.gate.python.alignment import Alignment
+from flake8_waitfloor.gate.python.amounts import growth
+from flake8_waitfloor.gate.python.changes import Change, Comparison
+from flake8_waitfloor.gate.python.findings import finding
+from flake8_waitfloor.gate.python.matching import REMEDY
+from flake8_waitfloor.gate.verdicts import GateFinding
+from flake8_waitfloor.graph import naming
+from flake8_waitfloor.graph.controls import Control
+from flake8_waitfloor.graph.loops import RETRY_LOOP
+from flake8_waitfloor.graph.values import Quantity
+from flake8_waitfloor.source.durations import format_ms
+
+
+def more_retries(change: Change) -> list[tuple[Control | None, Control]]:
+    retries = (
+        Alignment(*change.sides("retry")).by(alignment.route).by(alignment.amount).by(lambda each: each.configures)
+    )
+    increased = [(old, new) for old, new in retries.pairs if growth(old.amount, new.amount) == "yes"]
+    return [*increased, *((None, new) for new in retries.added if new.ms is None or new.ms > 1)]
+
+
+def judge_product_retries(comparison: Comparison, changes: Sequence[Change]) -> Iterator[GateFinding]:
+    lost = [each for summary in comparison.deleted for each in summary.of("retry")]
+    lost += [each for change in changes for each in Alignment(*change.sides("retry")).by(lambda _: 0).removed]
+    movable = Counter(map(alignment.amount, lost))
+    for change in changes:
+        for old, new in more_retries(change):
+            if old is None and movable[alignment.amount(new)] > 0:
+                movable[alignment.amount(new)] -= 1
+            else:
+                message = f"product code {_headline(old, new)}; check that the failure is transient and safe to repeat"
+                yield finding(new.site, "LAG203", "REVIEW", message)
+
+
+def judge_test_retries(comparison: Comparison, change: Change) -> Iterator[GateFinding]:
+    for old, new in more_retries(change):
+        if new.configures:
+            yield from _passed_count(change, old, new)
+        elif not (change.is_new and _is_inherited(comparison, change, new)):
+            # With nothing to compare it to, a new loop may as well be polling, and a helper may be setting things up.
+            is_marked = change.unit.kind == "test" and (new.what != RETRY_LOOP or new.encloses) and not new.through
+            is_doubtful = (change.is_new and not is_marked) or (old is None and _was_in_the_base(comparison, new))
+            message = f"test code {_headline(old, new)}, which hides a failure that comes and goes; find its cause"
+            place = new.places[-1] if new.through else new.site
+            yield finding(place, "LAG203", "REVIEW" if is_doubtful else "KILL", message)
+
+
+def _passed_count(change: Change, old: Control | None, new: Control) -> Iterator[GateFinding]:
+    """Judge a count that a test passes on. It configures the product, unless the callee is there to wait or retry."""
+    callee = new.what.rpartition(".")[2]
+    if change.is_new or callee[:1].isupper():
+        return
+    if naming.is_retry(callee):
+        yield finding(new.site, "LAG203", "KILL", f"test code {_headline(old, new)}; find why the first one fails")
+    elif old is not None:
+        counts = f"from {_count(old.amount)} to {_count(new.amount)}"
+        yield finding(new.site, "LAG201", "KILL", f"a poll count is raised {counts}, and no floor was found; {REMEDY}")
+
+
+def _is_inherited(comparison: Comparison, change: Change, retry: Control) -> bool:
+    """Tell whether a new test only falls under what its class, module or helpers had already."""
+    node = change.unit.function.node
+    is_own = retry.site.path == change.unit.path and node.lineno <= retry.site.line <= node.end_lineno
+    if is_own and not retry.through:
+        return False
+    return not retry.through or _was_in_the_base(comparison, retry)
+
+
+def _was_in_the_base(comparison: Comparison, retry: Control) -> bool:
+    for owner in retry.through:
+        path, _, name = owner.partition("::")
+        unit = comparison.old.units(comparison.reach.old_path(path)).get(name)
+        if unit and comparison.old.summary(unit).of("retry"):
+            return True
+    return False
+
+
+def _headline(old: Control | None, new: Control) -> str:
+    return f"goes from {_count(old.amount) if old else 1} to {_count(new.amount)} attempts ({new.what})"
+
+
+def _count(attempts: Quantity) -> str:
+    if attempts.known is None:
+        return "an unknown number of"
+    return "unlimited" if math.isinf(attempts.known) else format_ms(attempts.known)

@@ -1,0 +1,65 @@
+"""One side of a patch, read no further than the comparison asks."""
+
+from flake8_waitfloor.gate.budgets.shell import pause_ms
+from flake8_waitfloor.graph.calls import Knowledge
+from flake8_waitfloor.graph.modules import Modules, SharedTrees, path_of
+from flake8_waitfloor.graph.scopes import qualified_name
+from flake8_waitfloor.graph.summaries import Summaries, Summary
+from flake8_waitfloor.graph.units import Unit, units_in
+from flake8_waitfloor.graph.walk import TooLarge
+from flake8_waitfloor.models import catalog
+from flake8_waitfloor.source.definitions import TOP_LEVEL, Definition, definitions
+from flake8_waitfloor.source.files import UnreadableSource
+from flake8_waitfloor.source.project import Project
+
+
+class Revision:
+    def __init__(self, project: Project, shared: SharedTrees) -> None:
+        self.project = project
+        self.modules = Modules(project, shared)
+        self._summaries = Summaries(self.modules, Knowledge(catalog, project.settings.waits, pause_ms))
+        self.folder = self._summaries.folder
+        self.problems: dict[str, UnreadableSource] = {}  # what could not be read, by file
+        self._units: dict[str, dict[str, Unit]] = {}
+        self._summarised: dict[tuple[str, str | None], Summary] = {}
+
+    def definitions(self, path: str | None) -> tuple[Definition, ...]:
+        try:
+            file = self.project.file(path) if path else None
+            return definitions(file) if file else ()
+        except UnreadableSource as problem:
+            self.problems[problem.path] = problem
+            return ()
+
+    def units(self, path: str | None) -> dict[str, Unit]:
+        """Return a file's tests, fixtures and functions by their dotted names."""
+        if path is None:
+            return {}
+        if path not in self._units:
+            self._units[path] = {unit.name: unit for unit in units_in(self.folder, path)}
+            if path in self.modules.problems:
+                self.problems[path] = self.modules.problems[path]
+        return self._units[path]
+
+    def summary(self, unit: Unit, row: str | None = None) -> Summary:
+        if (unit.id, row) not in self._summarised:
+            try:
+                summary = self._summaries.of(unit, row)
+            except (TooLarge, RecursionError):
+                problem = f"has more code under {unit.name} than can be followed"
+                self.problems[unit.path] = UnreadableSource(unit.path, unit.line, problem)
+                summary = Summary(unit)
+            self._summarised[unit.id, row] = summary
+        return self._summarised[unit.id, row]
+
+    def text(self, unit: Unit) -> str:
+        """Return the source of a unit's body."""
+        node = unit.function.node
+        if unit.name == TOP_LEVEL or not node.body:
+            return ""
+        return "\n".join(self.modules.holding(node).lines[node.body[0].lineno - 1 : node.end_lineno])
+
+
+def home(unit: Unit) -> tuple[str, str]:
+    """Return the file and the dotted name under which a unit is written. An inherited test is written in its base."""
+    return path_of(unit.function.node), qualified_name(unit.function.node) or TOP_LEVEL

@@ -1,0 +1,87 @@
+"""LAG204: existing tests that a patch stops running."""
+
+from collections.abc import Iterator
+
+from flake8_waitfloor.gate.python.changes import Change, Comparison
+from flake8_waitfloor.gate.python.findings import finding, quoted
+from flake8_waitfloor.gate.verdicts import GateFinding
+from flake8_waitfloor.graph.conditions import NEVER, Condition
+from flake8_waitfloor.graph.controls import Control
+from flake8_waitfloor.graph.summaries import Summary
+from flake8_waitfloor.graph.units import is_collected
+
+_REMEDY = "fix it, or link the issue that tracks it in the reason"
+
+
+def judge_skips(comparison: Comparison, change: Change) -> Iterator[GateFinding]:
+    if change.is_new:
+        return
+    if _is_no_longer_collected(comparison, change):
+        message = f"{change.old.unit.name} is renamed so that it no longer runs; restore the name and fix the test"
+        yield GateFinding(change.unit.path, change.unit.line, "LAG204", "KILL", message)
+    for skip in change.new.of("skip"):
+        before = _skipped_when(change.old, skip.row)
+        widening = skip.when.beyond(before)
+        if widening.cases and _covers_old_ground(comparison, change, skip):
+            yield _skip_finding(skip, before, widening, _skipped_when(change.new, skip.row))
+
+
+def _skipped_when(summary: Summary, row: str) -> Condition:
+    when = NEVER
+    for skip in summary.of("skip"):
+        if skip.row in ("", row):
+            when |= skip.when
+    return when
+
+
+def _covers_old_ground(comparison: Comparison, change: Change, skip: Control) -> bool:
+    """A skip costs nothing if all that it guards is new: a row, a file, or the last assertions of a test."""
+    if skip.row:
+        return skip.row in change.old.rows
+    if skip.what.startswith("collect_ignore"):
+        entry = change.unit.path.removesuffix("conftest.py") + skip.site.subject
+        return "*" in entry or comparison.old.project.exists(entry.rstrip("/"))
+    controls = change.new.controls
+    index = next(index for index, control in enumerate(controls) if control is skip)
+    done, guarded = (
+        {each.what for each in part if each.kind == "check"} for part in (controls[:index], controls[index:])
+    )
+    old_checks = {each.what for each in change.old.of("check")}
+    return not (old_checks and old_checks <= done and old_checks.isdisjoint(guarded))
+
+
+def _skip_finding(skip: Control, before: Condition, widening: Condition, after: Condition) -> GateFinding:
+    place = skip.places[-1] if skip.through else skip.site
+    head = f"an existing test is switched off {'in more cases ' if before.cases else ''}by {quoted(skip.what)}"
+    if skip.tracked:
+        return finding(place, "LAG204", "REVIEW", f"{head}, with a link to an issue; check that the issue covers it")
+    is_reworded = bool(before.facts - after.facts) and all(facts for facts, _ in widening.cases)
+    if is_reworded and len(after.cases) <= len(before.cases):
+        message = f"the condition of {quoted(skip.what)} changes to one that cannot be compared; check it is no wider"
+        return finding(place, "LAG204", "REVIEW", message)
+    return finding(place, "LAG204", "KILL", f"{head}; {_REMEDY}")
+
+
+def _is_no_longer_collected(comparison: Comparison, change: Change) -> bool:
+    old, new = change.old.unit, change.unit
+    if old.kind != "test" or not is_collected(comparison.old.folder, old):
+        return False
+    if new.kind == "test" and is_collected(comparison.new.folder, new):
+        return False
+    # A test that becomes a helper, or moves to a mixin, still runs through its users.
+    name = new.classes[0].node.name if new.kind == "test" else new.function.node.name
+    return not comparison.is_named_elsewhere(new, name)
+
+
+def judge_deletions(comparison: Comparison) -> Iterator[GateFinding]:
+    if comparison.changes_product_code:
+        return
+    for summary in comparison.deleted:
+        waits = [each for each in summary.of("ceiling", "pause", "deadline", "retry") if not each.products_own]
+        unit = summary.unit
+        if unit.kind == "test" and any(each.ms != 0 for each in waits):
+            path = next((path for path, old in comparison.changed.items() if old == unit.path), unit.path)
+            message = (
+                f"{unit.name}, a test that waits, is deleted while no product code changes; check that it is obsolete"
+            )
+            yield GateFinding(path, 1, "LAG204", "REVIEW", message)

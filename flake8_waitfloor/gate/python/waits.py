@@ -1,0 +1,68 @@
+"""LAG201 and LAG206 for the waits of test code, and LAG206 for the timeouts of product code."""
+
+from collections.abc import Iterator, Sequence
+
+from flake8_waitfloor.gate.python.amounts import in_ms
+from flake8_waitfloor.gate.python.ceilings import CeilingChanges, Raise, ceiling_changes, deadline_raise
+from flake8_waitfloor.gate.python.changes import Change, Comparison
+from flake8_waitfloor.gate.python.findings import review
+from flake8_waitfloor.gate.python.floors import Floors
+from flake8_waitfloor.gate.python.matching import Matcher, Ruling
+from flake8_waitfloor.gate.verdicts import GateFinding
+from flake8_waitfloor.graph.assertions import ELAPSED_BOUND
+
+
+class WaitChanges:
+    """The ceilings and deadlines that a patch changes in the tests, helpers and fixtures that the base had."""
+
+    def __init__(self, comparison: Comparison, changes: Sequence[Change]) -> None:
+        self.of: dict[Change, CeilingChanges] = {}
+        for change in changes:
+            self.of[change] = CeilingChanges() if change.is_new else ceiling_changes(change)
+            if raised := deadline_raise(comparison, change):
+                self.of[change].raised.append(raised)
+
+    def raising_in(self, path: str | None = None) -> list[Change]:
+        """List the units with a raise, or only those with a raise that is written in one file."""
+        return [
+            change
+            for change, ceilings in self.of.items()
+            if any(path in (None, each.new.site.path) for each in ceilings.raised)
+        ]
+
+    def rulings(self, floors: Floors, path: str | None = None) -> list[Ruling]:
+        """Rule once on each raise. One that several tests share is excused if any of them needs it."""
+        best: dict[tuple[object, ...], Ruling] = {}
+        for change in self.raising_in(path):
+            ceilings = self.of[change]
+            matcher = Matcher(floors.runs_of(change.unit), floors.project.settings, ceilings.added)
+            for raised, ruling in matcher.rulings(ceilings.raised):
+                key = raised.new.places, raised.new.amount
+                if key not in best or ruling.is_excused > best[key].is_excused:
+                    best[key] = ruling
+        return list(best.values())
+
+    def additions(self) -> Iterator[GateFinding]:
+        for ceilings in self.of.values():
+            for wait in ceilings.added:
+                if not wait.configures and wait.what != ELAPSED_BOUND and wait.ms != 0:
+                    message = (
+                        f"a wait of up to {in_ms(wait.amount)} is added to existing test code; "
+                        "check that the state is meant to arrive late, and not that it arrives late by a bug"
+                    )
+                    yield review(wait.site, message)
+
+
+def judge_product_timeouts(changes: Sequence[Change]) -> Iterator[GateFinding]:
+    for change in changes:
+        for raised in ceiling_changes(change).raised if change.old.controls else ():
+            if raised.is_certain or (raised.old.ms is not None and raised.new.ms is not None):
+                yield _product_raise(raised)
+
+
+def _product_raise(raised: Raise) -> GateFinding:
+    message = (
+        f"a product timeout goes from {in_ms(raised.old.amount)} to {in_ms(raised.new.amount)}; "
+        "check that users need it, and not only the tests"
+    )
+    return review(raised.new.site, message)

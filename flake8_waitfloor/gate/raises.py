@@ -1,0 +1,72 @@
+"""Raised ceilings against a git revision, for flake8 and the report. An unchanged tree loads no analysis."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flake8_waitfloor.rules.finding import Finding
+from flake8_waitfloor.source.git import NoHistory, Repository
+from flake8_waitfloor.source.patches import Patch, Snapshot, snapshot
+from flake8_waitfloor.source.project import Project
+
+if TYPE_CHECKING:
+    from flake8_waitfloor.gate.python.waits import WaitChanges
+    from flake8_waitfloor.rules.check import SlowestRecorded
+
+
+class Base:
+    """A revision to compare with. Open it once for each run: only that starts git."""
+
+    def __init__(self, tree: Snapshot) -> None:
+        self._tree = tree
+        self._on_disk: Mapping[str, str | None] | None = None
+        self._compared: tuple[object, WaitChanges] | None = None
+
+    @classmethod
+    def open(cls, root: Path, revision: str) -> "Base | None":
+        """Return None where there is no history to compare with. A revision that does not exist is an error."""
+        repository = Repository(root)
+        try:
+            return cls(snapshot(repository, repository.merge_base(revision), suffixes=(".py", ".toml", ".ini", ".cfg")))
+        except NoHistory:
+            return None
+
+    def findings(self, project: Project, path: str, slowest: "SlowestRecorded | None" = None) -> list[Finding]:
+        """List the LAG201 findings in one file, before `# noqa`. The project's tree may hold an unsaved buffer."""
+        waits = self._changes(project, path)
+        raising = waits.raising_in(path) if waits else []
+        if not waits or not raising:
+            return []
+        from flake8_waitfloor.gate.python.floors import Floors
+
+        rulings = waits.rulings(Floors(project, slowest, (change.unit for change in raising)), path)
+        unmatched = {each.place: each.message for each in rulings if each.place.path == path and not each.is_excused}
+        return sorted(Finding(path, at.line, "LAG201", message, at.column) for at, message in unmatched.items())
+
+    def old_ceilings_ms(self, project: Project, path: str) -> dict[tuple[str, int], float]:
+        """Map each wait of a file's tests whose ceiling changed, by path and line, to the ceiling that it had."""
+        waits = self._changes(project, path)
+        return {
+            (new.site.path, new.site.line): old.ms
+            for change, ceilings in (waits.of.items() if waits else ())
+            for old, new in ceilings.altered
+            if change.unit.path == path and old.kind == "ceiling" and old.is_bounded and old.ms is not None
+        }
+
+    def _changes(self, project: Project, path: str) -> "WaitChanges | None":
+        if not project.is_test_code(path):
+            return None
+        if self._on_disk is None:
+            self._on_disk = Patch.between(self._tree, project.tree, self._tree.replaced).changed
+        changed = {**Patch.between(self._tree, project.tree, [path]).changed, **self._on_disk}
+        changed = {each: old for each, old in changed.items() if each.endswith(".py")}
+        if not any(changed.values()) and not any(each.endswith("conftest.py") for each in changed):
+            return None  # new files raise nothing, unless they replace a fixture
+        state = [(each, project.tree.read(each)) for each in changed]
+        if self._compared is None or self._compared[0] != state:
+            from flake8_waitfloor.gate.python.changes import Comparison
+            from flake8_waitfloor.gate.python.waits import WaitChanges
+
+            comparison = Comparison(Project(self._tree, project.settings), project, changed)
+            self._compared = state, WaitChanges(comparison, comparison.of_test_code())
+        return self._compared[1]
