@@ -1,6 +1,7 @@
 """LAG301: a lock stays held on one exit path while other paths release it."""
 
 import ast
+import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -22,11 +23,9 @@ def check(file: SourceFile) -> list[Finding]:
     outline = Outline(file)
     findings: list[Finding] = []
     for function in outline.functions_matching(_ACQUIRE):
-        for lock in _shared_locks(function):
-            try:
+        with contextlib.suppress(TooManyPaths, RecursionError):  # past the limits, nothing is claimed
+            for lock in _shared_locks(function):
                 findings += _leaks(LockUses(outline, function, lock))
-            except (TooManyPaths, RecursionError):  # past the limits, nothing is claimed
-                continue
     return sorted(set(findings))
 
 

@@ -24,3 +24,9 @@ def test_nothing_is_claimed_past_the_limit_on_paths():
     branches = "".join(f"    if a{n}: f()\n" for n in range(40)) * 2
     text = f"def f():\n    lock.acquire()\n{branches}    if b: return\n    lock.release()\n"
     assert findings_in(text, leaked_lock) == []
+
+
+def test_one_function_past_the_limits_costs_no_other_finding():
+    deep = "def f():\n    a" + ".b" * 1200 + ".acquire()\n    lock.release()\n"
+    leaky = "def g():\n    lock2.acquire()\n    if a: return\n    lock2.release()\n"
+    assert [finding.line for finding in findings_in(deep + leaky, leaked_lock)] == [5]

@@ -5,11 +5,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from flake8_waitfloor.rules.hazards.outline import Function, Outline, dotted, last_name, own_nodes, statements
+from flake8_waitfloor.rules.hazards.outline import (
+    Function,
+    Outline,
+    dotted,
+    last_name,
+    own_nodes,
+    short_name,
+    statements,
+)
 
 Event = Literal["acquire", "release", "escape"]
 
-_RELEASE = re.compile(r"\.release\b")
 _MAY_RELEASE = re.compile(r"(?i)releas|unlock")
 _STARTS_WORK = re.compile(
     r"Thread|Timer|create_task|ensure_future|submit|spawn\w*|start_soon|start_new_thread|run_in_executor|apply_async"
@@ -24,26 +31,22 @@ def acquired_lock(node: ast.AST) -> ast.expr | None:
     return None
 
 
-def _short_name(lock: ast.expr) -> str:
-    """Name a lock as other functions would: `self._lock` and `pool._lock` may be the same one."""
-    return last_name(lock.value if isinstance(lock, ast.Subscript) else lock)
-
-
 class LockUses:
     def __init__(self, outline: Outline, function: Function, lock: ast.expr) -> None:
         self.outline = outline
         self.function = function
         self.lock = ast.unparse(lock)
         self._events: dict[ast.AST, list[tuple[Event, ast.AST]]] = {}
-        self._spellings, self._names = {self.lock}, {_short_name(lock)}
+        self._spellings, self._names = {self.lock}, {short_name(lock)}
         for node in statements(function):  # `lock = self._lock`
             if isinstance(node, ast.Assign) and (value := dotted(node.value)):
                 aliases = {value, *map(dotted, node.targets)}
                 if self.lock in aliases and all(isinstance(target, ast.Name) for target in node.targets):
                     self._spellings |= aliases
                     self._names |= {alias.rpartition(".")[2] for alias in aliases}
-        others = (each for each in outline.functions_matching(_RELEASE) if each is not function)
-        partners = [each for each in others if self._only_releases(each)]
+        partners = [
+            each for each, names in outline.unpaired_releases.items() if each is not function and names & self._names
+        ]
         self._releasers = self._with_callers(partners)
         # Some other code releases the lock, and not because this function asked it to.
         self.has_outside_partner = any(
@@ -51,14 +54,6 @@ class LockUses:
         )
         branches = (node for node in statements(function) if isinstance(node, ast.If))
         self.is_conditional = any(self.has("acquire", [*node.body, *node.orelse]) for node in branches)
-
-    def _only_releases(self, function: Function) -> bool:
-        used = {
-            node.attr
-            for node in own_nodes(function.body)
-            if isinstance(node, ast.Attribute) and _short_name(node.value) in self._names
-        }
-        return "release" in used and "acquire" not in used
 
     def _with_callers(self, partners: list[Function]) -> set[str]:
         """Name the functions that release the lock, those that use them, and the other classes that they are in."""

@@ -10,6 +10,7 @@ from flake8_waitfloor.source.files import SourceFile
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Loop = ast.For | ast.AsyncFor | ast.While
+_RELEASE = re.compile(r"\.release\b")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _BLOCKS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
@@ -34,14 +35,20 @@ def own_nodes(roots: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 def dotted(node: ast.AST | None) -> str:
     """Spell `a.b.c`. Whatever is not a name becomes empty, so `f().c` is `.c`."""
-    if isinstance(node, ast.Attribute):
-        return f"{dotted(node.value)}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else ""
+    rest = ""
+    while isinstance(node, ast.Attribute):
+        node, rest = node.value, f".{node.attr}{rest}"
+    return (node.id if isinstance(node, ast.Name) else "") + rest
 
 
 def last_name(node: ast.AST | None) -> str:
     """Name what is referred to or called: `c` for `a.b.c` and for `a.b.c(x)`."""
     return dotted(node.func if isinstance(node, ast.Call) else node).rpartition(".")[2]
+
+
+def short_name(lock: ast.expr) -> str:
+    """Name a lock as other functions would: `self._lock` and `pool._lock` may be the same one."""
+    return last_name(lock.value if isinstance(lock, ast.Subscript) else lock)
 
 
 def keyword(call: ast.Call, *names: str) -> ast.expr | None:
@@ -70,6 +77,16 @@ class Outline:
         """List the functions whose text has a match."""
         lines = self.file.lines
         return [each for each in self.functions if pattern.search("\n".join(lines[each.lineno - 1 : each.end_lineno]))]
+
+    @functools.cached_property
+    def unpaired_releases(self) -> dict[Function, set[str]]:
+        """Map each function that releases a lock without acquiring it to the short names of those locks."""
+        found = {}
+        for function in self.functions_matching(_RELEASE):
+            uses = {(short_name(n.value), n.attr) for n in own_nodes(function.body) if isinstance(n, ast.Attribute)}
+            if names := {name for name, use in uses if use == "release" and (name, "acquire") not in uses}:
+                found[function] = names
+        return found
 
     @functools.cached_property
     def imports(self) -> dict[str, str]:

@@ -11,6 +11,7 @@ from flake8_waitfloor.rules.hazards.outline import Function, Loop, dotted, keywo
 from flake8_waitfloor.rules.hazards.replies import SUCCESS, Reply
 
 _MAX_CALLERS = 3  # between a retry and its request
+_MAX_CALLS = 500  # followed for one request
 _RETRIER = re.compile(r"(?i)(?<!no_)(?<!not_)retr(?:y|ies)|^backoff\.on_")
 _RETRY_LIBRARIES = frozenset({"tenacity", "backoff", "stamina", "retry", "retrying"})
 _COUNTS_ATTEMPTS = re.compile(r"(?i)attempt|retr(?:y|ies)|tries")
@@ -29,9 +30,11 @@ class Retries:
         self._definitions = definitions
         self._outline = definitions.outline
         self._failures = Failures(definitions)
+        self._calls_left = _MAX_CALLS
 
     def around(self, call: ast.Call, calls: tuple[ast.Call, ...] = ()) -> Iterator[Retry]:
         """Yield the retries of a call, in its own function and in this file's callers of that function."""
+        self._calls_left -= 1
         function = self._outline.function_of(call)
         for parent in self._outline.ancestors(call):
             if isinstance(parent, Function):
@@ -55,7 +58,7 @@ class Retries:
             user = self._outline.parents[reference]
             if not isinstance(user, ast.Call) or user.func is not reference:
                 yield from self._handed_to_retrier(reference, function, calls)
-            elif user not in calls and self._outline.function_of(user) is not function:
+            elif self._calls_left > 0 and user not in calls and self._outline.function_of(user) is not function:
                 yield from self.around(user, (*calls, user))
 
     def _loop_retries(self, loop: Loop, call: ast.Call) -> bool:
