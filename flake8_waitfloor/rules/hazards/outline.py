@@ -37,7 +37,8 @@ def dotted(node: ast.AST | None) -> str:
     """Spell `a.b.c`. Whatever is not a name becomes empty, so `f().c` is `.c`."""
     rest = ""
     while isinstance(node, ast.Attribute):
-        node, rest = node.value, f".{node.attr}{rest}"
+        rest = f".{node.attr}{rest}"
+        node = node.value
     return (node.id if isinstance(node, ast.Name) else "") + rest
 
 
