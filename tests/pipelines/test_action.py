@@ -1,0 +1,56 @@
+"""The Action's scripts, run by bash as a GitHub runner would run them."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def step(checkout, published, tmp_path):
+    action = published("action.yml")
+    outputs, summary = tmp_path / "outputs", tmp_path / "summary"
+    runner = {"GITHUB_OUTPUT": str(outputs), "GITHUB_STEP_SUMMARY": str(summary), "RUNNER_TEMP": str(tmp_path)}
+
+    def run(name, **inputs):
+        given = {key: each["default"] for key, each in action["inputs"].items()} | {"base": "main"} | inputs
+        context = {f"inputs.{key}": value for key, value in given.items()}
+        context["steps.install.outputs.waitfloor"] = "waitfloor"
+        [script] = (each for each in action["runs"]["steps"] if each["id"] == name)
+        variables = {key: context[re.fullmatch(r"\$\{\{ (.*) }}", value)[1]] for key, value in script["env"].items()}
+        outputs.touch()
+        summary.touch()
+        done = checkout.run(
+            "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script["run"], **variables, **runner
+        )
+        return done, dict(line.split("=", 1) for line in outputs.read_text().splitlines()), summary.read_text()
+
+    return run
+
+
+def test_the_report_goes_to_the_summary_and_to_files(step, checkout):
+    checkout.edit("9_000", "9_500")
+    done, outputs, summary = step("report", **{"paths": "test_wake.py\njobs\n", "annotate-all": "true"})
+    assert "a real hang now fails 500 ms later" in summary
+    assert "::warning file=test_wake.py,line=34" in done.stdout
+    assert json.loads(Path(outputs["sarif"]).read_text())["version"] == "2.1.0"
+    assert Path(outputs["html"]).read_text().startswith("<!doctype html>")
+
+
+@pytest.mark.parametrize(
+    ("ceiling", "allow_review", "verdict", "status"),
+    [("600_000", "true", "KILL", 2), ("11_000", "false", "REVIEW", 3), ("11_000", "true", "REVIEW", 0)],
+)
+def test_the_verdict_decides_the_job(step, checkout, ceiling, allow_review, verdict, status):
+    checkout.edit("9_000", ceiling)
+    done, outputs, summary = step("gate", **{"allow-review": allow_review})
+    assert (done.returncode, outputs) == (status, {"verdict": verdict})
+    assert "file=test_wake.py" in done.stdout
+    assert f"## waitfloor gate: {verdict}" in summary
+
+
+def test_a_missing_base_fails_with_no_verdict(step):
+    done, outputs, _ = step("gate", base="no such; branch")
+    assert (done.returncode, outputs) == (1, {})
+    assert "'no such; branch'" in done.stderr
