@@ -47,8 +47,10 @@ class Wait:
     exact: bool = False  # a fixed sleep whose state follows the clock alone, so it needs no margin
     expected_to_expire: bool = False
     fails: bool = False  # the test fails with this ceiling, and gets further with a longer one
+    may_expire: bool = False  # the test passes whether or not the wait expires, or is not meant to pass
     fake_clock: bool = False  # its ceiling passes only on a fake clock
     never: Doubt | None = None  # why the state can never change
+    shared_ceiling: str = ""  # the constant or helper that sets its ceiling, if that is not a number on its line
     observed_ms: float | None = None  # the slowest recorded time
 
 

@@ -114,7 +114,7 @@ def _call_function(machine: Machine, function: Function, args: Sequence[Value], 
     frame = Frame(machine, code, function.module, function.outer, names, caller)
     frame.function = function
     if caller.driver and code.origin is Origin.PRODUCT:
-        machine.observer.called(args, kwargs)
+        machine.observer.called(frame, args, kwargs)
     elif code.node is machine.subject:
         frame.driver = True
     if code.kind != "function":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from flake8_waitfloor.timeline.values import Place, Unknown
+from flake8_waitfloor.timeline.values import Place, Unknown, next_serial
 
 NS_PER_SECOND = 1_000_000_000
 NS_PER_MS = 1_000_000
@@ -14,7 +14,7 @@ class Cause:
     `kind` is "sleep", "timeout", "timer", "clock", "declared" or, for time that is not real, "virtual".
     """
 
-    __slots__ = ("depth", "doubt", "kind", "label", "parent", "place", "time")
+    __slots__ = ("depth", "doubt", "kind", "label", "parent", "place", "serial", "time")
 
     def __init__(
         self, parent: Cause | None, time: int, kind: str, place: Place, label: str = "", doubt: Unknown | None = None
@@ -25,6 +25,7 @@ class Cause:
         self.place = place
         self.label = label
         self.doubt = doubt
+        self.serial = next_serial()
         self.depth: int = parent.depth + 1 if parent else 0
 
     @property

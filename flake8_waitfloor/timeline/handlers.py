@@ -139,6 +139,8 @@ def _with_handlers(scope: Scope, node: ast.Try | ast.TryStar) -> Execute:
             failure = None
         finally:
             frame.guard = before
+        if is_watched and failure is not None:
+            machine.observer.check(frame, False, True)
         return flow or otherwise(frame) if failure is None else handle(frame, handlers, failure)
 
     return run

@@ -37,7 +37,7 @@ class Observer:
         """See, and perhaps overrule, a loop's look at the state. `leaves` is the outcome that heads for the exit."""
         return truth
 
-    def called(self, args: Sequence[Value], kwargs: Names) -> None:
+    def called(self, callee: Frame, args: Sequence[Value], kwargs: Names) -> None:
         """A driver calls product code."""
 
     def arming(self, alarm: Alarm) -> None:

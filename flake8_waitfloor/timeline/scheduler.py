@@ -84,6 +84,7 @@ class Scheduler:
         self.strands = [self.main]
         self.lanes: dict[int, tuple[Value, Lane]] = {}
         self.owners: dict[int, Place | None] = {}  # where each lock that is held was taken, by its id
+        self.contended: set[int] = set()
         self.rung: list[Alarm] = []
         self.stacks: set[greenlet] = set()
         self.had_race = False  # two threads could have run in either order
@@ -161,6 +162,7 @@ class Scheduler:
         strand = self.running
         strand.parked_on, strand.alarm = key, alarm
         if key is not None:
+            self.contended.add(id(key))
             self._parked.setdefault(id(key), []).append(strand)
         if alarm is not None:
             alarm.strand = strand
@@ -168,8 +170,9 @@ class Scheduler:
         self._switch()
         return strand.woken
 
-    def is_awaited(self, key: Value) -> bool:
-        return bool(self._parked.get(id(key)))
+    def blocking_owners(self) -> list[Place]:
+        """List where the locks were taken that somebody is, or was last, waiting for."""
+        return [place for key, place in self.owners.items() if place is not None and key in self.contended]
 
     def wake(self, key: Value, count: int | None = None, doubt: Unknown | None = None) -> None:
         waiting = self._parked.get(id(key))

@@ -25,7 +25,7 @@ from flake8_waitfloor.timeline import (
 )
 from flake8_waitfloor.timeline.builtin_types import is_exception
 from flake8_waitfloor.timeline.code import Code, Execute, Flow, Frame, Origin, Scope, bound_names
-from flake8_waitfloor.timeline.interrupts import Lost, Thrown
+from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.values import MISSING, Undecidable, Unknown, Value
 
 _TOO_DEEP = "over the limit on nested expressions and calls"
@@ -121,8 +121,8 @@ def _tolerant_block(scope: Scope) -> Execute:
             machine.step_limit = machine.steps + limits.MAX_MODULE_STATEMENT_STEPS
             try:
                 block(frame)
-            except Lost as lost:
-                _bind_unknown(scope, frame, node, lost.doubt)
+            except (Lost, Stop) as lost:
+                _bind_unknown(scope, frame, node, lost.doubt or machine.unknown("an import ends early"))
             except Thrown as thrown:
                 if is_exception(thrown.value, "ImportError") and isinstance(node, ast.If | ast.Raise | ast.Try):
                     raise

@@ -1,0 +1,98 @@
+"""The stretches of a run in which the test lets time pass, and the ways in which a replay may change them."""
+
+from __future__ import annotations
+
+import ast
+import enum
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.timeline.causes import NS_PER_SECOND, Cause
+from flake8_waitfloor.timeline.scheduler import Alarm
+from flake8_waitfloor.timeline.values import Unknown
+
+# The statement in the test, the call or loop that it leads to, and how often the two have run before.
+Key = tuple[ast.AST, ast.AST | None, int]
+
+LIFTED_NS = 10_000_000 * NS_PER_SECOND  # a lifted ceiling ends after everything else
+
+
+class Kind(enum.Enum):
+    PAUSE = enum.auto()
+    BLOCK = enum.auto()  # a call that waits for a state
+    SCOPE = enum.auto()  # a `with` that limits its body
+    LOOP = enum.auto()  # a loop that some state can end
+
+
+@dataclass(eq=False)
+class Span:
+    """One run of one statement of a test or fixture. Every frame below it carries it."""
+
+    node: ast.stmt | None = None
+    source: SourceFile | None = None
+    is_open: bool = True
+    is_entering: bool = False  # a `with` has yet to start its body
+    unused: Episode | None = None  # a ceiling that was stated, and that nothing has waited under yet
+    lingering: Episode | None = None  # a call that has returned while its limit runs on
+    timeouts_given: tuple[float, ...] = ()  # to the product function that is running, in that function's unit
+    call_began: Cause | None = None
+
+
+@dataclass(eq=False)
+class Episode:
+    key: Key
+    kind: Kind
+    span: Span
+    parent: Episode | None
+    start: Cause
+    serial: int
+    end: Cause | None = None
+    ceiling: int | None = None  # in nanoseconds, as all times here
+    is_bounded: bool = False  # even if the length of its limit is unknown
+    in_product: bool = False
+    is_dropped: bool = False
+    alarms: list[Alarm] = field(default_factory=list)
+    pauses: int = 0
+    interval: int = 0
+    looks_at_state: bool = False
+    saw_state: bool = True  # its last look found what it waits for
+    doubt: Unknown | None = None
+    choices_before_end: int | None = None
+    # The assertions between its end and the next wait or pause.
+    assertions: int = 0
+    assumed: Unknown | None = None
+    asserts: str = ""
+
+    @property
+    def is_poll(self) -> bool:
+        return self.pauses > 0 and (self.kind is Kind.BLOCK or (self.kind is Kind.LOOP and self.looks_at_state))
+
+    @property
+    def has_expired(self) -> bool:
+        if self.kind is Kind.LOOP or self.pauses or (self.in_product and not self.alarms):
+            return not self.saw_state
+        return self.kind is not Kind.PAUSE and any(alarm.has_rung for alarm in self.alarms)
+
+    @property
+    def is_on_fake_clock(self) -> bool:
+        return any(alarm.cause.kind == "virtual" for alarm in self.alarms)
+
+    def enclosing(self) -> Iterator[Episode]:
+        parent = self.parent
+        while parent is not None:
+            yield parent
+            parent = parent.parent
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one run departs from the test as written."""
+
+    lifted: frozenset[Key] = frozenset()  # these ceilings never pass
+    stretched: Mapping[Key, int] = field(default_factory=dict)  # the first pause lasts this long, and later ones not at all
+    cut: Key | None = None  # this ceiling passes at once
+    starved: Key | None = None  # this loop never sees its state, which shows its ceiling
+    focus: Key | None = None  # the run ends with this episode,
+    through_assertions: bool = False  # or with the assertions after it,
+    pauses_allowed: int = 1  # and fails if it pauses more often than this

@@ -1,0 +1,90 @@
+"""Follows the tests of one file, and turns what it finds into plain results."""
+
+import ast
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
+from flake8_waitfloor.floors.collection import Case, Collector
+from flake8_waitfloor.floors.results import FollowedTest, Wait
+from flake8_waitfloor.floors.worlds import measure_everywhere
+from flake8_waitfloor.models.loader import Models
+from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.source.project import Project
+from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
+from flake8_waitfloor.timeline.machine import Machine, deep_recursion
+from flake8_waitfloor.timeline.values import Undecidable, Unknown
+
+
+def follow_tests(
+    project: Project, source: SourceFile, reach: likely_waits.Reach, only: Collection[str] | None
+) -> list[FollowedTest]:
+    with deep_recursion():
+        machine = Machine(project, project.import_roots(source.path), Models())
+        collector = Collector(machine, source.path)
+        try:
+            cases = list(collector.tests())
+        except Thrown as thrown:
+            doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
+            return unfollowed.whole_file(source, chains.doubt_of(doubt))
+        chosen = [case for case in cases if only is None or "::".join(case.names) in only]
+        return [test for case in chosen if _may_wait(case, reach) for test in _follow_rows(machine, collector, case)]
+
+
+def _may_wait(case: Case, reach: likely_waits.Reach) -> bool:
+    hooks = ("setUp", "asyncSetUp", "setup_method") if case.cls else ("setup_function",)
+    names = (case.written.code.name, *collection.requested_names(case), *hooks)
+    return any(map(reach.may_wait, names)) or case.mark("timeout") is not None
+
+
+def _follow_rows(machine: Machine, collector: Collector, case: Case) -> Iterator[FollowedTest]:
+    rows = [case]
+    try:
+        rows = collector.rows(case)
+    except (Thrown, Lost, Stop, Undecidable):
+        pass  # with its parameters unknown, the test is followed once
+    for row in rows:
+        code = row.written.code
+        try:
+            yield _follow(machine, row)
+        except WaitfloorError:
+            raise
+        except Exception as error:  # one test must not cost the others their findings
+            yield FollowedTest(row.id, code.source.path, code.node.lineno, crash=f"{type(error).__name__}: {error}")
+            if __import__("os").environ.get("WFDEBUG"):
+                __import__("traceback").print_exc(-6)
+
+
+def _follow(machine: Machine, case: Case) -> FollowedTest:
+    code, project = case.written.code, machine.project
+    agreed = measure_everywhere(machine, case)
+    run = agreed.main.run
+    lost = run.lost or run.failure
+    doubt = None if lost is None else chains.doubt_of(lost)
+    waits: list[Wait] = list(agreed.waits.values())
+    lines = {(wait.path, wait.line) for wait in waits}
+    for statement, call in likely_waits.waits_in(code.statements):
+        unseen = run.watcher.visited.get(statement)
+        why = chains.doubt_of(unseen) if unseen else None if statement in run.watcher.visited else doubt
+        if why is not None and (code.source.path, statement.lineno) not in lines:
+            waits.append(unfollowed.wait_at(code.source, statement, call, case.id, why))
+    waits = [unfollowed.with_declared_cost(project, wait) for wait in waits]
+    if _is_not_meant_to_pass(case):
+        waits = [replace(wait, may_expire=True) for wait in waits]
+    limits = deadlines.of_test(case, project.pytest_config(case.module.path), agreed, len(waits))
+    assert isinstance(code.node, ast.stmt | ast.expr)
+    return FollowedTest(
+        id=case.id,
+        path=code.source.path,
+        line=code.node.lineno,
+        waits=tuple(waits),
+        deadlines=(*limits, *deadlines.of_scopes(agreed, list(agreed.waits))),
+        lost=doubt,
+        assumed=tuple(dict.fromkeys(map(chains.doubt_of, run.watcher.assumed))),
+    )
+
+
+def _is_not_meant_to_pass(case: Case) -> bool:
+    conditions = [mark.argument(0, "condition") for mark in case.marks if mark.name == "skipif"]
+    return any(case.mark(name) for name in ("skip", "xfail")) or any(each is True for each in conditions)

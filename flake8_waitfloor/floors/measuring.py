@@ -1,0 +1,267 @@
+"""Measures every wait of one test in one world. A wait that makes the test fail is mended, so that the next is reached."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from flake8_waitfloor.floors import chains, likely_waits
+from flake8_waitfloor.floors.chains import Floor
+from flake8_waitfloor.floors.collection import Case
+from flake8_waitfloor.floors.episodes import Episode, Key, Kind, Plan
+from flake8_waitfloor.floors.results import Doubt, Wait
+from flake8_waitfloor.floors.runs import Run, World, run_once
+from flake8_waitfloor.floors.search import Found, Search
+from flake8_waitfloor.timeline.branches import Choice
+from flake8_waitfloor.timeline.causes import NS_PER_MS
+from flake8_waitfloor.timeline.machine import Machine
+
+MAX_MENDS = 8
+MAX_TURNS_OF_ONE_WAIT = 6  # a statement in a loop is measured this often
+_SUSPECTS_FOR_A_FAILURE = 3
+
+
+@dataclass
+class Measured:
+    run: Run
+    waits: dict[Key, Wait] = field(default_factory=dict)
+    choices: list[list[Choice]] = field(default_factory=list)  # those of each run that a floor rests on
+
+
+class Measurer:
+    def __init__(self, machine: Machine, case: Case, world: World) -> None:
+        self._machine = machine
+        self._case = case
+        self._world = world
+        self._plan = Plan()
+        self._found: dict[Key, Found] = {}
+        self._mended: dict[Key, Episode] = {}  # as each was when it failed
+        self._never: dict[Key, Doubt] = {}
+        self._unfinished: set[Key] = set()
+        self._choices: list[list[Choice]] = []
+
+    def _replay(self, plan: Plan) -> Run:
+        run = run_once(self._machine, self._case, self._world, plan)
+        if plan.starved is None and plan.cut is None:
+            self._choices.append(run.choices)
+        return run
+
+    def measure(self) -> Measured:
+        run = self._replay(self._plan)
+        for _ in range(MAX_MENDS):
+            mended = None if run.failure is None else self._mend(run)
+            if mended is None:
+                break
+            run = mended
+        measured, turns = Measured(run, choices=self._choices), Counter[object]()
+        for episode in run.watcher.episodes:
+            turns[episode.key[:2]] += 1
+            if turns[episode.key[:2]] <= MAX_TURNS_OF_ONE_WAIT and self._is_listed(episode):
+                wait = self._wait(run, episode)
+                if wait is not None:
+                    measured.waits[episode.key] = wait
+        return measured
+
+    # Mending
+
+    def _mend(self, run: Run) -> Run | None:
+        """Find the wait that is too short, and return the run in which it is long enough."""
+        watcher = run.watcher
+        ended = sorted((e for e in watcher.episodes if e.end is not None), key=lambda e: e.end.time if e.end else 0)
+        stuck = watcher.open[-2:] if run.is_unfinished else []
+        suspects = [
+            episode
+            for episode in reversed([*ended, *stuck])
+            if episode.key not in self._mended and not _is_inside_poll(episode)
+            if episode.has_expired or (episode is watcher.window and episode.kind is Kind.PAUSE)
+        ]
+        # A scope that expires also interrupts what it encloses.
+        suspects.sort(key=lambda episode: not (episode.kind is Kind.SCOPE and episode.end and episode.end.time == run.ended.time))  # type: ignore[union-attr]
+        for episode in suspects[:_SUSPECTS_FOR_A_FAILURE]:
+            plan = self._longer(run, episode)
+            better = plan and self._replay(plan)
+            if plan and better and self._gets_further(better, run, episode):
+                self._plan, self._mended[episode.key] = plan, episode
+                self._unfinished |= {episode.key} if run.is_unfinished else set()
+                return better
+        if run.hangs and watcher.open:
+            self._note_never(watcher.open[-1], run)
+        return None
+
+    def _longer(self, run: Run, episode: Episode) -> Plan | None:
+        if episode.kind is not Kind.PAUSE and not episode.is_poll:
+            return replace(self._plan, lifted=self._plan.lifted | {episode.key}) if episode.alarms else None
+        found = self._found[episode.key] = Search(self._replay, self._plan, episode, has_failed=True).shortest()
+        if found.never is not None and episode.is_poll and _is_last(episode, run):
+            self._note_never(episode, found.never)
+        if found.length is None:
+            return None
+        return replace(self._plan, stretched={**self._plan.stretched, episode.key: found.length})
+
+    def _gets_further(self, better: Run, run: Run, failed: Episode) -> bool:
+        episode = better.episode(failed.key)
+        if episode is None or (episode.kind is not Kind.PAUSE and episode.has_expired):
+            if episode is not None and _is_last(failed, run):
+                self._note_never(failed, better)
+            return False
+        if episode.end is None:
+            self._found[failed.key] = Found(chains.unknown_floor(better.lost or better.failure or _here(failed, "")))
+            return False
+        return better.has_passed or len(better.watcher.visited) > len(run.watcher.visited) or better.failure is None
+
+    def _note_never(self, episode: Episode, proof: Run) -> None:
+        if proof.has_doubts or proof.watcher.calls_unseen_code:
+            return
+        if proof.held_locks:
+            place = proof.held_locks[-1]
+            self._never[episode.key] = Doubt("a lock is never released after it is taken", place.path, place.line)
+        else:
+            self._never[episode.key] = _here(episode, "nothing that is running or due can change the state")
+
+    # Floors
+
+    def _is_listed(self, episode: Episode) -> bool:
+        if episode.is_dropped or _is_inside_poll(episode):
+            return False
+        if any(outer.span is episode.span and outer.kind is not Kind.LOOP for outer in episode.enclosing()):
+            return episode.is_bounded and episode.kind is not Kind.LOOP and not episode.in_product
+        if episode.kind is Kind.PAUSE:
+            return episode.assertions > 0 or episode.key in self._mended
+        if episode.kind is Kind.LOOP:
+            has_waited = episode.pauses > 0 or (episode.end is not episode.start and episode.is_bounded)
+            return episode.looks_at_state and (has_waited or likely_waits.may_pause(episode.key[1]))
+        return True
+
+    def _wait(self, run: Run, episode: Episode) -> Wait | None:
+        as_written = self._mended.get(episode.key, episode)
+        ceiling, interval = as_written.ceiling, as_written.interval
+        if episode.kind is Kind.LOOP and (ceiling is None or not as_written.pauses):
+            starved = self._starve(episode)
+            if not (as_written.pauses or as_written.is_bounded or (starved and starved.pauses)):
+                return None
+            ceiling, interval = (starved.ceiling, starved.interval) if starved else (ceiling, interval)
+        found = self._floor(run, episode)
+        floor, (path, line) = found.floor, _position(episode)
+        assert episode.span.node is not None
+        wait = Wait(
+            path=path,
+            line=line,
+            column=episode.span.node.col_offset,
+            test=self._case.id,
+            kind="sleep" if episode.kind is Kind.PAUSE else "wait",
+            ceiling_ms=None if ceiling is None else round(ceiling / NS_PER_MS, 3),
+            floor_ms=floor.ms,
+            unknown=floor.unknown,
+            chain=floor.chain,
+            before_ms=chains.real_ms(episode.start),
+            interval_ms=interval / NS_PER_MS,
+            asserts=episode.asserts if episode.kind is Kind.PAUSE else likely_waits.awaited_state(episode.span.node),
+            shared_ceiling=likely_waits.shared_ceiling(episode.span.node, ceiling),
+            exact=found.is_exact,
+            expected_to_expire=self._is_meant_to_expire(run, episode),
+            fake_clock=floor.is_virtual or episode.is_on_fake_clock,
+            never=self._never.get(episode.key),
+        )
+        return self._with_failure(run, episode, wait)
+
+    def _is_meant_to_expire(self, run: Run, episode: Episode) -> bool:
+        is_over = episode.kind is not Kind.PAUSE and episode.end is not None and episode.has_expired
+        return is_over and episode.key not in self._never and (run.failure is None or not _is_last(episode, run))
+
+    def _with_failure(self, run: Run, episode: Episode, wait: Wait) -> Wait:
+        if wait.floor_ms is None or wait.ceiling_ms is None or wait.floor_ms <= wait.ceiling_ms:
+            return wait
+        if episode.key not in self._mended:
+            return wait
+        if episode.key in self._unfinished and wait.floor_ms <= wait.ceiling_ms + wait.interval_ms:
+            return wait
+        # The test is presumed to pass, so a failure is only believed if nothing else could explain it.
+        unseen = next((cause.doubt for cause, _ in run.watcher.unknown_times if cause.doubt and not cause.doubt.inert), None)
+        doubt = run.suspect or run.failure or (unseen if run.watcher.calls_unseen_code else None)
+        if doubt is not None and not any(term.declared for term in wait.chain):
+            return replace(wait, floor_ms=None, chain=(), unknown=chains.doubt_of(doubt))
+        return replace(wait, fails=True)
+
+    def _starve(self, episode: Episode) -> Episode | None:
+        run = self._replay(replace(self._plan, starved=episode.key, stretched=_without(self._plan, episode.key)))
+        starved = run.episode(episode.key)
+        if starved is not None and starved.ceiling is None and starved.end is not None:
+            starved.ceiling = starved.end.time - starved.start.time
+        return starved
+
+    def _floor(self, run: Run, episode: Episode) -> Found:
+        if episode.key in self._never:
+            return Found(chains.unknown_floor(self._never[episode.key]))
+        if self._is_meant_to_expire(run, episode):
+            return Found(chains.unknown_floor(_here(episode, "the wait is expected to expire")))
+        if episode.doubt is not None:
+            return Found(chains.unknown_floor(episode.doubt))
+        if episode.key in self._found and (episode.key in self._mended or self._found[episode.key].length is None):
+            return self._found[episode.key]
+        is_cut_short = episode.kind is Kind.PAUSE and episode is run.watcher.window and not run.is_fine
+        if episode.end is None or is_cut_short or (episode.kind is not Kind.PAUSE and episode.has_expired):
+            return Found(chains.unknown_floor(run.lost or run.failure or _here(episode, "the wait does not end")))
+        if episode.kind is Kind.PAUSE or episode.is_poll:
+            found = self._search(episode)
+        else:
+            found = Found(self._elapsed(run, episode))
+        return self._unless_hidden(run, episode, found)
+
+    def _search(self, episode: Episode) -> Found:
+        if episode.key not in self._found or self._found[episode.key].length is None:
+            self._found[episode.key] = Search(self._replay, self._plan, episode, has_failed=False).shortest()
+        return self._found[episode.key]
+
+    def _elapsed(self, run: Run, episode: Episode) -> Floor:
+        """The polls inside a wait are taken to look at just the right moment."""
+        plan = self._plan
+        for inner in run.watcher.episodes:
+            if inner.is_poll and not inner.has_expired and episode in inner.enclosing():
+                found = Search(self._replay, plan, inner, has_failed=False).shortest()
+                if found.length is None or found.floor.ms is None:
+                    return found.floor
+                poll_plan = replace(plan, focus=None, stretched={**plan.stretched, inner.key: found.length})
+                if inner.start is episode.start and inner.end is episode.end:
+                    return found.floor
+                plan = poll_plan
+        if plan is not self._plan:
+            run = self._replay(replace(plan, focus=episode.key))
+            episode = run.watcher.focus or episode
+        if episode.end is None:
+            return chains.unknown_floor(run.lost or run.failure or _here(episode, "the wait does not end"))
+        return chains.floor_between(episode.start, episode.end, run.unknown_times_before(episode))
+
+    def _unless_hidden(self, run: Run, episode: Episode, found: Found) -> Found:
+        """A state that exists at once may owe that to unseen work, which takes no time here."""
+        if found.floor.ms != 0 or episode.end is None:
+            return found
+        times = (cause for cause, is_own in run.watcher.unknown_times if not is_own and cause.time <= episode.end.time)
+        doubt = next((cause.doubt for cause in times if cause.doubt and not cause.doubt.inert), None)
+        return found if doubt is None else Found(chains.unknown_floor(doubt))
+
+    def passes_if_it_expires(self, key: Key) -> bool:
+        return self._replay(replace(self._plan, lifted=self._plan.lifted - {key}, cut=key)).has_passed
+
+
+def _without(plan: Plan, key: Key) -> dict[Key, int]:
+    return {other: length for other, length in plan.stretched.items() if other != key}
+
+
+def _is_inside_poll(episode: Episode) -> bool:
+    return episode.parent is not None and episode.parent.is_poll
+
+
+def _is_last(episode: Episode, run: Run) -> bool:
+    later = (each for each in run.watcher.episodes if each.serial > episode.serial and each.is_bounded)
+    return all(episode in each.enclosing() or each.is_dropped or each.end is each.start for each in later)
+
+
+def _position(episode: Episode) -> tuple[str, int]:
+    span = episode.span
+    assert span.source is not None and isinstance(span.node, ast.stmt)
+    return span.source.path, span.node.lineno
+
+
+def _here(episode: Episode, reason: str) -> Doubt:
+    return Doubt(reason, *_position(episode))

@@ -1,0 +1,104 @@
+"""One run of one test under one plan, and how it ended."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from flake8_waitfloor.floors.collection import Case
+from flake8_waitfloor.floors.episodes import Episode, Key, Plan
+from flake8_waitfloor.floors.session import Session
+from flake8_waitfloor.floors.watcher import Unfinished, Watcher
+from flake8_waitfloor.models.loader import preload
+from flake8_waitfloor.timeline.branches import Choice, ChoiceKey
+from flake8_waitfloor.timeline.causes import Cause
+from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.scheduler import Order
+from flake8_waitfloor.timeline.values import Place, Undecidable, Unknown
+
+
+@dataclass(frozen=True)
+class World:
+    """One way in which what the source leaves open may turn out."""
+
+    decisions: Mapping[ChoiceKey, bool] = field(default_factory=dict)
+    order: Order = Order.NATURAL
+    is_repeat: bool = False
+
+
+@dataclass
+class Run:
+    watcher: Watcher
+    failure: Unknown | None = None  # the test fails, hangs or polls on and on
+    lost: Unknown | None = None  # the analysis cannot go on
+    hangs: bool = False
+    is_unfinished: bool = False
+    has_passed: bool = False
+    choices: list[Choice] = field(default_factory=list)
+    has_doubts: bool = False
+    suspect: Unknown | None = None  # an error that a gap in the analysis may have caused
+    had_race: bool = False
+    shares_state: bool = False
+    call_began: Cause | None = None
+    ended: Cause | None = None
+    held_locks: list[Place] = field(default_factory=list)  # those that some thread is stuck behind
+
+    @property
+    def is_fine(self) -> bool:
+        return self.failure is None and self.lost is None
+
+    def episode(self, key: Key) -> Episode | None:
+        return next((episode for episode in self.watcher.episodes if episode.key == key), None)
+
+    def unknown_times_before(self, episode: Episode) -> list[Cause]:
+        """List what may have held the test up. Another thread's unknown time counts once the test has waited."""
+        earlier = (each for each in self.watcher.episodes if each.serial < episode.serial and not each.is_dropped)
+        has_waited = any(each.end is not None and each.kind.name != "PAUSE" for each in earlier)
+        times = self.watcher.unknown_times
+        return [cause for cause, is_own in times if cause.serial < episode.serial and (is_own or has_waited)]
+
+
+def run_once(machine: Machine, case: Case, world: World, plan: Plan) -> Run:
+    watcher = Watcher(machine, plan)
+    session, run = Session(machine, case, watcher), Run(watcher)
+    with machine.new_run(watcher, world.decisions, world.order):
+        scheduler = machine.scheduler
+        _follow(machine, session, run, world)
+        if session.has_passed:  # what goes wrong in a teardown says nothing about the test's waits
+            run.failure = run.lost = None
+        if watcher.focus is not None and watcher.focus.end is None:
+            watcher.note_nearby_alarms()
+        run.has_passed, run.shares_state, run.call_began = session.has_passed, session.shares_state, session.call_began
+        run.choices, run.had_race, run.ended = machine.choices.made, scheduler.had_race, scheduler.main.cause
+        run.has_doubts = bool(machine.doubts or machine.suspects) or session.shares_state
+        run.suspect = next((doubt for _, doubt in machine.suspects.values()), None)
+        run.held_locks = scheduler.blocking_owners()
+    preload(machine)
+    return run
+
+
+def _follow(machine: Machine, session: Session, run: Run, world: World) -> None:
+    try:
+        if not machine.scheduler.run(lambda: session.run(is_repeat=world.is_repeat)):
+            run.hangs, run.failure = True, _at_last_wait(machine, run, "the test hangs")
+    except Unfinished:
+        run.is_unfinished, run.failure = True, _at_last_wait(machine, run, "a poll does not end")
+    except (Stop, Lost) as stop:
+        run.lost = stop.doubt
+    except Undecidable as undecidable:
+        run.lost = undecidable.unknown
+    except Thrown as thrown:
+        if type(thrown.value) is Unknown:
+            run.failure = thrown.value
+        elif thrown.value.cls.name == "Skipped":
+            run.failure = Unknown("the test is skipped", thrown.place)
+        else:
+            run.failure = Unknown(f"following the test ends in {thrown.summary}", thrown.place)
+
+
+def _at_last_wait(machine: Machine, run: Run, reason: str) -> Unknown:
+    for episode in reversed(run.watcher.open):
+        if episode.span.node is not None and episode.span.source is not None:
+            return Unknown(reason, Place(episode.span.source.path, episode.span.node.lineno))
+    return machine.unknown(reason)

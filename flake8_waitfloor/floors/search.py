@@ -1,0 +1,126 @@
+"""Finds the floor of a fixed sleep or a poll: the shortest pause after which the test's checks hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from flake8_waitfloor.floors import chains
+from flake8_waitfloor.floors.chains import Floor
+from flake8_waitfloor.floors.episodes import LIFTED_NS, Episode, Kind, Plan
+from flake8_waitfloor.floors.runs import Run
+from flake8_waitfloor.timeline.causes import Cause, diverge
+from flake8_waitfloor.timeline.scheduler import Alarm
+from flake8_waitfloor.timeline.values import Place, Unknown
+
+MAX_TRIALS = 24
+_TRIALS_IN_ORDER = 4  # a state may come and go, so the first few moments are tried one by one
+_MOST_PAUSES = 10
+
+
+@dataclass(frozen=True)
+class Found:
+    floor: Floor
+    length: int | None = None  # the shortest pause that does, in nanoseconds
+    is_exact: bool = False
+    never: Run | None = None  # the run that shows that no pause does
+
+
+@dataclass(frozen=True)
+class _Moment:
+    """A time at which something changes."""
+
+    cause: Cause
+    alarm: Alarm | None
+    run: Run
+    episode: Episode
+
+    @property
+    def floor(self) -> Floor:
+        return chains.floor_between(self.episode.start, self.cause, self.run.unknown_times_before(self.episode))
+
+    @property
+    def is_exact(self) -> bool:
+        """No thread has to be scheduled: the state follows the clock, or a timer that the same loop runs first."""
+        own = self.episode.alarms[0] if self.episode.alarms else None
+        if self.episode.kind is not Kind.PAUSE or own is None:
+            return False
+        if self.alarm is None:
+            return len([cause for cause in diverge(self.cause, self.episode.start)[0] if cause.duration]) == 1
+        return own.lane is not None and self.alarm.lane is own.lane and self.alarm.serial < own.serial
+
+
+class Search:
+    def __init__(self, replay: Callable[[Plan], Run], plan: Plan, episode: Episode, *, has_failed: bool) -> None:
+        self._replay = replay
+        self._episode = episode
+        self._has_failed = has_failed
+        self._moments: dict[int, _Moment] = {}
+        self._tried: set[int] = set()
+        self._plan = replace(
+            plan,
+            lifted=plan.lifted | {outer.key for outer in episode.enclosing()},
+            focus=episode.key,
+            through_assertions=episode.kind is Kind.PAUSE or has_failed,
+            pauses_allowed=2 if has_failed else min(max(episode.pauses, 1), _MOST_PAUSES),
+        )
+
+    def _try(self, length: int) -> Run:
+        run = self._replay(replace(self._plan, stretched={**self._plan.stretched, self._episode.key: length}))
+        episode = run.watcher.focus
+        if episode is not None:
+            found = [(alarm.cause, alarm) for alarm in run.watcher.nearby_alarms]
+            for cause, alarm in (*found, *((cause, None) for cause in run.watcher.crossings)):
+                offset, moment = cause.time - episode.start.time, _Moment(cause, alarm, run, episode)
+                known = self._moments.get(offset)
+                # Of two things at one time either may be the cause, so the less certain one speaks for both.
+                if 0 < offset < LIFTED_NS // 2 and (known is None or (alarm and known.run is run and _is_weaker(moment, known))):
+                    self._moments[offset] = moment
+        return run
+
+    def _holds(self, run: Run) -> bool:
+        focus = run.watcher.focus
+        return run.is_fine and focus is not None and (focus.kind is Kind.PAUSE or not focus.has_expired)
+
+    def shortest(self) -> Found:
+        episode = self._episode
+        enough = None if self._has_failed or episode.end is None else episode.end.time - episode.start.time
+        too_short, length = -1, 0
+        for count in range(MAX_TRIALS):
+            run = self._try(length)
+            focus = run.watcher.focus
+            if run.lost is not None or focus is None:
+                return self._unknown(run.lost or run.failure)
+            if self._holds(run):
+                if length == 0:
+                    doubt = focus.doubt or (focus.assumed if focus.kind is Kind.PAUSE else None)
+                    return Found(Floor(0.0) if doubt is None else chains.unknown_floor(doubt), 0)
+                enough = length
+            else:
+                too_short = length
+            between = sorted(t for t in self._moments if t > too_short and (enough is None or t < enough))
+            if between:
+                length = between[0] if count < _TRIALS_IN_ORDER else self._next_length(between, too_short, enough)
+            elif enough is None:
+                return replace(self._unknown(run.failure), never=run)
+            elif enough in self._moments:
+                return Found(self._moments[enough].floor, enough, self._moments[enough].is_exact)
+            else:
+                return self._unknown(None)
+            self._tried.add(length)
+        return self._unknown(None, f"over the limit of {MAX_TRIALS} replays for one wait")
+
+    def _next_length(self, between: list[int], too_short: int, enough: int | None) -> int:
+        if enough is None:
+            return max(between[0], 2 * too_short)
+        # A pause that is known to do shows every moment before its end, and halving can start.
+        return between[len(between) // 2] if enough in self._tried else enough
+
+    def _unknown(self, why: Unknown | None, reason: str = "no delay explains when the state changes") -> Found:
+        span = self._episode.span
+        assert span.source is not None and span.node is not None
+        return Found(chains.unknown_floor(why or Unknown(reason, Place(span.source.path, span.node.lineno))))
+
+
+def _is_weaker(moment: _Moment, other: _Moment) -> bool:
+    return moment.floor.ms is None and other.floor.ms is not None

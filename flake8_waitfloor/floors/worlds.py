@@ -1,0 +1,137 @@
+"""Measures a test in every world that could give a lower floor, and keeps what holds in all of them."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from flake8_waitfloor.floors import chains
+from flake8_waitfloor.floors.collection import Case
+from flake8_waitfloor.floors.episodes import Key
+from flake8_waitfloor.floors.measuring import Measured, Measurer
+from flake8_waitfloor.floors.results import Doubt, Wait
+from flake8_waitfloor.floors.runs import World
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.scheduler import Order
+
+MAX_WORLDS = 32
+MAX_TEST_STEPS = 400_000  # in all the worlds of one test
+_ROOM_THAT_NEEDS_NO_SECOND_LOOK = 4  # times the floor
+
+
+@dataclass(frozen=True)
+class Agreed:
+    main: Measured  # the first world in which the test gets as far as it can
+    waits: dict[Key, Wait]
+    spent_ms: float
+
+
+def measure_everywhere(machine: Machine, case: Case) -> Agreed:
+    limit = machine.steps + MAX_TEST_STEPS
+    measurer = Measurer(machine, case, World())
+    first = measurer.measure()
+    results, pending = [first], deque(_alternatives(World(), first))
+    seen = {_identity(world) for world, _ in pending}
+    waits = first.waits
+    while pending and _is_worth_going_on(waits, results):
+        if len(results) >= MAX_WORLDS or machine.steps > limit:
+            doubt = next((doubt for _, doubt in pending if doubt is not None), None)
+            waits = {key: _doubted(wait, doubt) for key, wait in waits.items()} if doubt else waits
+            break
+        world, _ = pending.popleft()
+        results.append(Measurer(machine, case, world).measure())
+        waits = _agree(results)
+        for other, doubt in _alternatives(world, results[-1]):
+            if _identity(other) not in seen:
+                seen.add(_identity(other))
+                pending.append((other, doubt))
+    for key, wait in waits.items():
+        if key in first.waits and _is_tight(wait) and not wait.fails and wait.kind == "wait" and not wait.interval_ms:
+            waits[key] = replace(wait, may_expire=measurer.passes_if_it_expires(key))
+    main = next((result for result in results if result.run.has_passed), first)
+    ends = [result.run.ended for result in results if result.run.ended and (result is main or result.run.failure is None)]
+    spent = min(map(chains.real_ms, ends), default=0.0)
+    return Agreed(main, waits, spent if not any(doubt for _, doubt in pending) else 0.0)
+
+
+def _identity(world: World) -> object:
+    return frozenset(world.decisions.items()), world.order, world.is_repeat
+
+
+def _is_tight(wait: Wait) -> bool:
+    if not wait.floor_ms or wait.ceiling_ms is None:
+        return False
+    return wait.ceiling_ms < max(_ROOM_THAT_NEEDS_NO_SECOND_LOOK * wait.floor_ms, wait.floor_ms + 200)
+
+
+def _is_worth_going_on(waits: dict[Key, Wait], results: list[Measured]) -> bool:
+    """A floor of 0 cannot fall and an unknown one cannot become known, unless no world has got there yet."""
+    has_claim = any(wait.floor_ms or wait.never for wait in waits.values())
+    return has_claim or (len(results) < 6 and all(result.run.failure is not None for result in results))
+
+
+def _alternatives(world: World, result: Measured) -> Iterator[tuple[World, Doubt | None]]:
+    """Yield the worlds next to this one, each with the doubt that stays if it is not measured."""
+    episodes = [result.run.episode(key) for key, wait in result.waits.items() if wait.floor_ms or wait.never]
+    counts = [episode.choices_before_end for episode in episodes if episode]
+    is_settled = counts and None not in counts and result.run.failure is None
+    irrelevant = {choice.key for choice in result.run.choices[max(filter(None, counts), default=0) :]} if is_settled else ()
+    for choices in result.choices:
+        decisions = dict(world.decisions)
+        for choice in choices:
+            if choice.key not in decisions and choice.key not in irrelevant:
+                yield replace(world, decisions=decisions | {choice.key: not choice.taken}), chains.doubt_of(choice.doubt)
+                decisions[choice.key] = choice.taken
+    if world != World():
+        return
+    is_accusing = any(wait.fails or wait.never for wait in result.waits.values())
+    if result.run.had_race:
+        yield World(order=Order.REVERSED), None
+    if is_accusing or result.run.failure is not None:
+        yield World(order=Order.LATE_START), None
+    if is_accusing or result.run.shares_state:
+        yield World(is_repeat=True), None
+
+
+def _doubted(wait: Wait, doubt: Doubt) -> Wait:
+    if wait.floor_ms is None and wait.never is None:
+        return wait
+    return replace(wait, floor_ms=None, chain=(), unknown=doubt, fails=False, never=None) if wait.floor_ms != 0 else wait
+
+
+def _agree(results: list[Measured]) -> dict[Key, Wait]:
+    keys = dict.fromkeys(key for result in results for key in result.waits)
+    return {key: _lowest(key, results) for key in keys}
+
+
+def _lowest(key: Key, results: list[Measured]) -> Wait:
+    reached = [(result.waits[key], result) for result in results if key in result.waits]
+    first = reached[0][0]
+    known = [wait for wait, _ in reached if wait.floor_ms is not None]
+    if not known:
+        return first if all(wait.never for wait, _ in reached) else replace(first, never=None)
+    lowest = min(known, key=lambda wait: wait.floor_ms or 0.0)
+    # A world in which the test fails by itself has no say. One that could not be followed may have a lower floor.
+    doubts = [
+        wait.unknown
+        for wait, result in reached
+        if wait.unknown and not wait.never and not wait.expected_to_expire and not _fails_at(result, wait)
+    ]
+    doubts += [chains.doubt_of(result.run.lost) for result in results if result.run.lost and key not in result.waits]
+    if doubts and lowest.floor_ms:
+        return _doubted(lowest, doubts[0])
+    return replace(
+        lowest,
+        fails=all(wait.fails for wait in known),
+        may_expire=any(wait.expected_to_expire for wait, _ in reached),
+        before_ms=min(wait.before_ms for wait, _ in reached),
+    )
+
+
+def _fails_at(result: Measured, wait: Wait) -> bool:
+    failure = result.run.failure
+    return failure is not None and result.run.suspect is None and wait.unknown is not None and wait.unknown.reason in (
+        failure.reason,
+        "following the test ends in AssertionError",
+    )
