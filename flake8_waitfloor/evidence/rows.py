@@ -41,7 +41,6 @@ class Row(NamedTuple):
     call_id: str | None = None
     cut: bool | None = None
     sent: bool | None = None
-    idle_ms: float | None = None
 
     @property
     def label(self) -> str:
@@ -64,7 +63,7 @@ _REQUIRED = frozenset(Row._fields) - Row._field_defaults.keys()
 _CALL_FIELDS = _REQUIRED | {"method", "url", "status", "bytes_in", "error", "idempotency_key_hash"}
 _TYPES = {name: _json_types(annotation) for name, annotation in Row.__annotations__.items()}
 _CHOICES = {"kind": typing.get_args(Kind), "outcome": typing.get_args(Outcome)}
-_AMOUNTS = ("line", "attempt", "elapsed_ms", "ceiling_ms", "interval_ms", "idle_ms")
+_AMOUNTS = ("line", "attempt", "elapsed_ms", "ceiling_ms", "interval_ms")
 _LARGEST_AMOUNT = math.ldexp(1, 63)
 
 

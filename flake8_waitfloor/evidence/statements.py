@@ -82,10 +82,10 @@ def _walk(parent: ast.AST, scope: str, function: Function | None, loops: tuple[S
 
 
 class Statements:
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module, scope: str = "") -> None:
         self._by_line: dict[int, Statement] = {}
         self._by_scope: dict[str, list[Statement]] = {}
-        for statement in _walk(tree, "", None, ()):  # outer ones come first, so inner ones replace them
+        for statement in _walk(tree, scope, None, ()):  # outer ones come first, so inner ones replace them
             self._by_line.update(dict.fromkeys(statement.lines, statement))
             self._by_scope.setdefault(statement.scope, []).append(statement)
 

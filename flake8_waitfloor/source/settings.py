@@ -25,6 +25,7 @@ OPTION_HELP = {
     "allow-pauses": "comma-separated paths or globs that pause by design",
     "pin": "comma-separated files that a patch may not edit",
     "traces": "comma-separated trace files whose recorded times count",
+    "instant": "a recorded call faster than this never left the process (default 20ms)",
 }
 
 
@@ -48,6 +49,7 @@ class Settings:
     allow_pauses: tuple[str, ...] = ()
     pin: tuple[str, ...] = ()
     traces: tuple[str, ...] = ()
+    instant: float = 20.0
     costs: Mapping[str, float] = field(default_factory=dict)
     waits: Mapping[str, WaitSetting] = field(default_factory=dict)
 
@@ -135,6 +137,7 @@ _PARSERS: dict[str, Callable[[object], Any]] = {
     "allow-pauses": _paths,
     "pin": _paths,
     "traces": _paths,
+    "instant": _duration,
     "costs": _costs,
     "waits": _waits,
 }

@@ -1,0 +1,5 @@
+"""One module for each HTTP client. None of them imports its library."""
+
+from flake8_waitfloor.evidence.recorder.clients import aiohttp, httpx, requests, urllib
+
+CLIENTS = (*aiohttp.PATCHES, *httpx.PATCHES, *requests.PATCHES, *urllib.PATCHES)
