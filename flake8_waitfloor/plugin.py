@@ -1,12 +1,106 @@
 """The flake8 plugin."""
 
+import argparse
 import ast
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tokenize import detect_encoding
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from flake8_waitfloor.engine import files
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.rules.check import SlowestRecorded, one_line
+from flake8_waitfloor.rules.finding import Finding
+from flake8_waitfloor.source.files import adopt
+from flake8_waitfloor.source.project import Project, find_root
+from flake8_waitfloor.source.settings import FLAKE8_PREFIX, OPTION_HELP
+from flake8_waitfloor.source.trees import Overlay
+
+if TYPE_CHECKING:
+    from flake8_waitfloor.gate.raises import Base
+
+
+class _Workspace:
+    """One project during one run of flake8."""
+
+    def __init__(self, root: Path, overrides: dict[str, object]) -> None:
+        self.project = Project.on_disk(root, overrides)
+        self._evidence: tuple[SlowestRecorded | None, Base | None] | None = None
+
+    def evidence(self) -> "tuple[SlowestRecorded | None, Base | None]":
+        if self._evidence is None:
+            from flake8_waitfloor.gate.raises import Base  # only test code is compared with its history
+
+            project = self.project
+            self._evidence = files.recorded_times(project), Base.open(project.tree.root, project.settings.base)
+        return self._evidence
+
+    def findings(self, filename: str, tree: ast.Module, lines: Sequence[str], is_buffer: bool) -> Sequence[Finding]:
+        project, path = self.project, self.project.relative(filename)
+        if project.is_excluded(path):
+            return ()
+        content = _encoded(lines) if is_buffer else project.tree.read(path)
+        if is_buffer:
+            project = Project(Overlay(project.tree, {path: content}), project.settings)
+        adopt(path, content or b"", tree)
+        slowest, base = self.evidence() if project.is_test_code(path) else (None, None)
+        return files.check(project, path, slowest, base).findings
+
+
+def _encoded(lines: Sequence[str]) -> bytes:
+    """Turn a buffer back into the bytes that saving it would write."""
+    encoding, _ = detect_encoding((line.encode(errors="replace") for line in (*lines[:2], "", "")).__next__)
+    return "".join(lines).encode(encoding, errors="replace")
 
 
 class Plugin:
-    def __init__(self, tree: ast.Module) -> None:
+    _overrides: ClassVar[dict[str, object]] = {}
+    _workspaces: ClassVar[dict[Path, _Workspace]] = {}
+    _roots: ClassVar[dict[str, Path]] = {}
+    _buffer_name: ClassVar[str | None] = None
+
+    def __init__(self, tree: ast.Module, filename: str, lines: Sequence[str]) -> None:
         self._tree = tree
+        self._filename = filename
+        self._lines = lines
+
+    @classmethod
+    def add_options(cls, options: Any) -> None:
+        for key, description in OPTION_HELP.items():
+            options.add_option(f"--{FLAKE8_PREFIX}{key}", parse_from_config=True, help=description)
+
+    @classmethod
+    def parse_options(cls, options: argparse.Namespace) -> None:
+        """An editor may run flake8 many times in one process, so everything read from disk is forgotten here."""
+        cls._overrides = {key: getattr(options, f"{FLAKE8_PREFIX}{key}".replace("-", "_")) for key in OPTION_HELP}
+        cls._workspaces, cls._roots = {}, {}
+        cls._buffer_name = (options.stdin_display_name or "stdin") if "-" in options.filenames else None
+        try:
+            workspace = cls._workspace(os.getcwd())
+            settings = workspace.project.settings
+            if settings.traces or settings.base != "HEAD":
+                workspace.evidence()
+        except WaitfloorError as error:
+            raise SystemExit(f"waitfloor: {error}") from None
+
+    @classmethod
+    def _workspace(cls, folder: str) -> _Workspace:
+        if folder not in cls._roots:
+            cls._roots[folder] = find_root(Path(folder))
+        root = cls._roots[folder]
+        if root not in cls._workspaces:
+            cls._workspaces[root] = _Workspace(root, cls._overrides)
+        return cls._workspaces[root]
 
     def run(self) -> Iterator[tuple[int, int, str, type]]:
-        yield from ()
+        is_buffer = self._filename == self._buffer_name
+        # A buffer with no name may well hold tests.
+        filename = os.path.abspath("test_stdin.py" if is_buffer and self._filename == "stdin" else self._filename)
+        try:
+            findings = self._workspace(os.path.dirname(filename)).findings(filename, self._tree, self._lines, is_buffer)
+        except Exception as error:  # an exception here would cost every file its findings
+            cause = str(error) if isinstance(error, WaitfloorError) else f"{type(error).__name__}: {error}"
+            findings = [Finding(filename, 1, "LAG900", f"waitfloor failed on this file ({one_line(cause)})")]
+        for finding in findings:
+            yield finding.line, finding.column, f"{finding.code} {finding.message}", type(self)

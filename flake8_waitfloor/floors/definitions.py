@@ -87,7 +87,10 @@ def arguments_of(function: Value, written: Function, *, is_method: bool) -> list
 
 
 def _supplies_a_mock(patch: Value) -> bool:
-    return type(patch) is Instance and patch.attrs.get("passes_argument") is True
+    if type(patch) is not Instance or patch.attrs.get("attribute_name") is not None:
+        return False
+    new = patch.attrs.get("new")
+    return type(new) is Instance and new.cls.is_model and new.attrs.get("name") == "DEFAULT"
 
 
 def fixtures_in(members: Names, *, in_class: bool = False) -> list[Fixture]:

@@ -138,6 +138,8 @@ class Watcher(Observer):
             is_the_tests = role.kind == "ceiling" and self._was_given(span, length) and not self._is_blocked
             return self._block(frame, length, run, in_product=True) if is_the_tests else run(frame)
         if not self._is_called_by_test(frame):
+            if role.kind == "ceiling" and length is not None and self._is_blocked and not self.open[-1].alarms:
+                self.open[-1].ceiling, self.open[-1].is_bounded = length, True  # it was kept on an object
             return run(frame)
         if role.kind == "pause":
             return self._pause(frame, length, run)

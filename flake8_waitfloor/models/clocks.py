@@ -14,6 +14,7 @@ class _Fake(NamedTuple):
     shows: Value  # at `set_at`
     set_at: int
     is_running: bool
+    in_every_thread: bool
 
 
 def read(machine: Machine, kind: str = "monotonic") -> Value:
@@ -23,20 +24,22 @@ def read(machine: Machine, kind: str = "monotonic") -> Value:
     faked: _Fake | None = machine.facts.get(("clock", kind))
     if faked is None:
         return Reading(machine, kind, now / NS_PER_SECOND, epoch=1, rate=1)
+    if not faked.in_every_thread and machine.scheduler.running is not machine.scheduler.main:
+        return machine.unknown("another thread may see the real clock or the fake one", inert=True).something()
     if not faked.is_running:
         return faked.shows
     elapsed = Reading(machine, kind, (now - faked.set_at) / NS_PER_SECOND, epoch=0, rate=1)
     return arithmetic.binary(machine, ast.Add, faked.shows, elapsed)
 
 
-def fake(machine: Machine, kind: str, *, at: Value = None, shift: Value = 0, running: Value = True) -> None:
+def fake(machine: Machine, kind: str, *, at: Value = None, shift: Value = 0, running: Value = True, in_every_thread: bool = True) -> None:
     shows = arithmetic.binary(machine, ast.Add, read(machine, kind) if at is None else at, shift)
     if type(running) is Unknown:
         shows = running.computed()
     elif type(shows) is Reading:
         shows = Reading(machine, kind, shows.offset, shows.epoch, rate=0) if shows.is_absolute else shows.number()
     machine.journal.touch(machine.facts)
-    machine.facts["clock", kind] = _Fake(shows, machine.scheduler.now, type(running) is not Unknown and bool(running))
+    machine.facts["clock", kind] = _Fake(shows, machine.scheduler.now, type(running) is not Unknown and bool(running), in_every_thread)
 
 
 def restore(machine: Machine, kind: str) -> None:

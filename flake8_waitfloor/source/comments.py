@@ -53,7 +53,7 @@ def is_waived(file: SourceFile, line: int, code: str) -> bool:
     """Tell whether flake8 would hide this code on this line."""
     if "noqa" not in file.text.lower():
         return False
-    if any((match := NOQA_FILE.match(text)) and not match["codes"] for text in file.lines):
+    if any(map(NOQA_FILE.match, file.lines)):
         return True
     match = NOQA_INLINE_REGEXP.search(file.lines[line - 1])
     if match is None:

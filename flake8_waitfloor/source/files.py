@@ -40,10 +40,21 @@ def decode(path: str, content: bytes) -> str:
         raise UnreadableSource(path, 1, f"cannot be decoded: {error}") from error
 
 
+_adopted: dict[tuple[str, bytes], ast.Module] = {}
+
+
+def adopt(path: str, content: bytes, tree: ast.Module) -> None:
+    """Offer the tree that flake8 has made of the file in hand, to save parsing it again."""
+    _adopted.clear()
+    _adopted[path, content] = tree
+
+
 # Keyed by content, so a long-lived process sees every edit and parses nothing twice.
 @functools.lru_cache(maxsize=1024)
 def parse(path: str, content: bytes) -> SourceFile:
     text = decode(path, content)
+    if (tree := _adopted.get((path, content))) is not None:
+        return SourceFile(path, text, tree)
     try:
         with warnings.catch_warnings(action="ignore"):
             return SourceFile(path, text, ast.parse(text))

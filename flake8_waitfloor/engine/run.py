@@ -1,0 +1,146 @@
+"""From the paths that the user names to a report, on every core."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from flake8_waitfloor.engine import files
+from flake8_waitfloor.engine.cache import analyse_cached
+from flake8_waitfloor.engine.report import Report
+from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
+from flake8_waitfloor.gate.raises import Base
+from flake8_waitfloor.rules.check import CheckedFile
+from flake8_waitfloor.rules.finding import Finding
+from flake8_waitfloor.source.comments import is_waived
+from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.source.project import Project, find_root
+from flake8_waitfloor.source.settings import Settings
+from flake8_waitfloor.source.trees import DiskTree
+
+Progress = Callable[[int, int], None]  # files done, and files in all
+_TEST_FILES_WORTH_A_POOL = 4
+
+
+def find_files(paths: Sequence[str], overrides: Mapping[str, object] | None = None) -> list[tuple[Project, list[str]]]:
+    """Group the Python files under these paths by the project that they belong to."""
+    found: dict[Path, tuple[Project, dict[str, None]]] = {}
+    for given in paths:
+        path = Path(os.path.abspath(given))
+        if not os.path.exists(path):
+            raise WaitfloorError(f"no such file or folder: {given}")
+        root = find_root(path if path.is_dir() else path.parent)
+        if root not in found:
+            found[root] = Project.on_disk(root, overrides), {}
+        project, listed = found[root]
+        relative = project.relative(path)
+        if path.is_dir():
+            listed |= dict.fromkeys(project.python_files("" if relative == "." else relative))
+        elif path.suffix.lower() != ".py":
+            raise WaitfloorError(f"not a Python file: {given}")
+        elif not project.is_excluded(relative):
+            listed[relative] = None
+    return [(project, list(listed)) for project, listed in found.values()]
+
+
+def build_report(
+    paths: Sequence[str],
+    overrides: Mapping[str, object] | None = None,
+    base: str | None = None,
+    traces: Sequence[str] = (),
+    progress: Progress | None = None,
+) -> Report:
+    groups = find_files(paths, overrides)
+    tests: list[FollowedTest] = []
+    findings: list[Finding] = []
+    old_ceilings: dict[tuple[str, int], float] = {}
+    sources: dict[str, Sequence[str]] = {}
+    done, total = 0, sum(len(listed) for _, listed in groups)
+    for project, listed in groups:
+        slowest, history = files.recorded_times(project, traces), _history(project, base)
+        for analysed in _analyse_all(project, listed):
+            checked = files.finish(project, analysed, slowest, history)
+            kept = [finding for finding in checked.findings if not _is_waived(project, finding)]
+            tests += (_shown_test(project, test) for test in checked.tests)
+            findings += (replace(finding, path=project.shown(finding.path)) for finding in kept)
+            if history is not None and checked.waits:
+                changed = history.old_ceilings_ms(project, checked.path)
+                old_ceilings |= {(project.shown(path), line): ms for (path, line), ms in changed.items()}
+            for path in _paths_named(checked):
+                if (source := _readable(project, path)) is not None:
+                    sources[project.shown(path)] = source.lines
+            done += 1
+            if progress is not None:
+                progress(done, total)
+    settings = groups[0][0].settings if groups else Settings()
+    return Report(settings, tuple(tests), tuple(sorted(findings)), base, old_ceilings, sources)
+
+
+def _history(project: Project, base: str | None) -> Base | None:
+    history = Base.open(project.tree.root, base or project.settings.base)
+    if history is None and base is not None:
+        raise WaitfloorError(f"cannot compare with {base}: this is not a git repository with a commit")
+    return history
+
+
+def _analyse_all(project: Project, paths: list[str]) -> Iterator[CheckedFile]:
+    workers = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if workers == 1 or sum(map(project.is_test_file, paths)) < _TEST_FILES_WORTH_A_POOL:
+        yield from (analyse_cached(project, path) for path in paths)
+        return
+    pool = ProcessPoolExecutor(workers)
+    try:
+        yield from pool.map(analyse_cached, [Project(DiskTree(project.tree.root), project.settings)] * len(paths), paths)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _readable(project: Project, path: str) -> SourceFile | None:
+    with contextlib.suppress(WaitfloorError):
+        return project.file(path)
+    return None
+
+
+def _is_waived(project: Project, finding: Finding) -> bool:
+    source = _readable(project, finding.path)
+    return source is not None and is_waived(source, finding.line, finding.code)
+
+
+def _paths_named(checked: CheckedFile) -> set[str]:
+    places = [place for wait in checked.waits for place in (wait, *wait.chain, wait.unknown, wait.never) if place]
+    return {each.path for each in (*places, *checked.findings)}
+
+
+def _shown_doubt(project: Project, doubt: Doubt | None) -> Doubt | None:
+    return doubt and replace(doubt, path=project.shown(doubt.path))
+
+
+def _shown_wait(project: Project, wait: Wait) -> Wait:
+    return replace(
+        wait,
+        path=project.shown(wait.path),
+        test=_shown_id(project, wait.test),
+        chain=tuple(replace(term, path=project.shown(term.path)) for term in wait.chain),
+        unknown=_shown_doubt(project, wait.unknown),
+        never=_shown_doubt(project, wait.never),
+    )
+
+
+def _shown_id(project: Project, test: str) -> str:
+    path, separator, names = test.partition("::")
+    return f"{project.shown(path)}{separator}{names}"
+
+
+def _shown_test(project: Project, test: FollowedTest) -> FollowedTest:
+    return replace(
+        test,
+        id=_shown_id(project, test.id),
+        path=project.shown(test.path),
+        waits=tuple(_shown_wait(project, wait) for wait in test.waits),
+        deadlines=tuple(replace(deadline, path=project.shown(deadline.path)) for deadline in test.deadlines),
+        lost=_shown_doubt(project, test.lost),
+        assumed=tuple(replace(doubt, path=project.shown(doubt.path)) for doubt in test.assumed),
+    )
