@@ -22,6 +22,7 @@ from flake8_waitfloor.source.settings import FLAKE8_CONFIGS, Settings
 
 NOTE = "the diff fits no files here, so it was judged from its hunks alone, with no floors"
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_]*(?:\.\d+)?")
+_BINDS_A_NAME = re.compile(r"""(self\.)?\w+ ?(:[^=]+)?=[^=(]*$|(async )?def |["']\w+["']:""")
 _OUR_SETTINGS = re.compile(
     r"tool\.waitfloor|^\s*waitfloor[-_]|\bLAG\d*\b|^\s*(min.margin|max.raise|allow.pauses|source.roots|pin|traces) *=",
     re.MULTILINE,
@@ -101,7 +102,8 @@ def _doubts(diff: FileDiff, old: Fragment, new: Fragment) -> Iterator[GateFindin
     edits = timing_changes(old_text, new_text)
     numbers = {_NUMBER.sub("", text): _numbers(text) for _, text in edits}  # the old side is listed last
     for line, text in edits:
-        if line in old.unread | new.unread or _numbers(text) > numbers[_NUMBER.sub("", text)]:
+        is_raised = _BINDS_A_NAME.match(text) and _numbers(text) > numbers[_NUMBER.sub("", text)]
+        if is_raised or line in old.unread | new.unread:
             message = (
                 f"{quoted(text)} may concern timing, but the hunks alone do not show how; judge it in the repository"
             )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from flake8.defaults import NOQA_FILE, NOQA_INLINE_REGEXP
+from flake8.defaults import NOQA_INLINE_REGEXP
 
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.source.comments import comments, declarations
@@ -59,7 +59,7 @@ def _notes(project: Project, path: str) -> Iterator[_Note]:
         return  # reported as a file that does not parse
     assert file is not None
     for line, comment in comments(file).items():
-        match = NOQA_INLINE_REGEXP.search(comment) or NOQA_FILE.match(comment)
+        match = NOQA_INLINE_REGEXP.search(comment)
         if match and (codes := tuple(sorted(_OUR_CODE.findall((match["codes"] or "").upper())))):
             yield _Note(path, line, f"a waiver of {', '.join(codes)}", _about(file, line), codes)
     for line, each in declarations(file).items():

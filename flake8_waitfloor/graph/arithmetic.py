@@ -155,9 +155,9 @@ def compare(op: str, left: Value, right: Value) -> bool | None:
     first, second = number_of(left), number_of(right)
     if first is not None and second is not None and op in COMPARISONS:
         return COMPARISONS[op](first, second)
-    if op in ("==", "!=") and all(isinstance(side, Literal | Quantity) for side in (left, right)):
-        if isinstance(left, Literal) or isinstance(right, Literal):
-            return COMPARISONS[op](left, right)
+    kinds = {type(left), type(right)}
+    if op in ("==", "!=") and Literal in kinds and kinds <= {Literal, Quantity}:
+        return COMPARISONS[op](left, right)
     return None
 
 

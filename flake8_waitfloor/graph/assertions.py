@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from astroid import nodes
 
-from flake8_waitfloor.graph import loops, scopes
+from flake8_waitfloor.graph import loops, naming, scopes
 from flake8_waitfloor.graph.controls import Assertion, Control, Place
 from flake8_waitfloor.graph.folding import Folder
 from flake8_waitfloor.graph.values import Frame, Node, Outside, Quantity, Reading, number_of
@@ -33,6 +33,11 @@ _SLACK_SIGNS = {"<": 1, "<=": 1, ">": -1, ">=": -1}
 def is_assertion_call(call: Node) -> bool:
     name = scopes.last_name(call)
     return name.startswith("assert") or name in ("raises", "warns")
+
+
+def _is_named_as_elapsed(node: Node) -> bool:
+    is_difference = isinstance(node, nodes.BinOp) and node.op == "-"
+    return naming.is_elapsed(node.as_string()) or (is_difference and "start" in node.right.as_string().lower())
 
 
 class Assertions:
@@ -84,6 +89,11 @@ class Assertions:
         if bound is not None and bound.weight == 0 and bound.sign > 0:
             place = Place.of(self._statement, "elapsed time")
             return Control("ceiling", (place,), ELAPSED_BOUND, loops.window_ms(bound))
+        measured, most = (left, second) if op.startswith("<") else (right, first)
+        if op in _SLACK_SIGNS and isinstance(most, Quantity) and _is_named_as_elapsed(measured):
+            unit_ms = naming.unit_ms(measured.as_string()) or 1000.0
+            place = Place.of(self._statement, "elapsed time")
+            return Control("ceiling", (place,), ELAPSED_BOUND, most.times(unit_ms), is_guess=True)
         if op in _SLACK_SIGNS and (limit := number_of(second)) is not None:
             tolerance = _SLACK_SIGNS[op] * limit
         return self._check(Assertion(left.as_string(), op, right.as_string(), tolerance))

@@ -12,10 +12,12 @@ from flake8_waitfloor.graph.values import (
     UNBOUNDED,
     UNKNOWN,
     Arguments,
+    Function,
     Items,
     Literal,
     Outside,
     Quantity,
+    Reading,
     Table,
     Value,
     is_none,
@@ -67,6 +69,16 @@ def is_inert(name: str) -> bool:
     return name.startswith(_DATA) or last in _DATA_METHODS or last.startswith("assert") or "mocker." in name
 
 
+def waiting_assertion(name: str, arguments: Arguments, place: Place) -> list[Control]:
+    """Read the timeout of an `assert_eventually`. That in a mock's `assert_called_with` is only compared."""
+    last = name.rpartition(".")[2].lstrip(UNKNOWN)
+    if not last.startswith("assert") or not {"called", "call", "calls", "awaited", "await"}.isdisjoint(
+        naming.words(last)
+    ):
+        return []
+    return list(_by_keyword(name, arguments, Control("ceiling", (place,), last)))
+
+
 def outside_controls(knowledge: Knowledge, callee: Outside, arguments: Arguments, place: Place) -> list[Control]:
     name = callee.name
     if is_inert(name):
@@ -76,6 +88,8 @@ def outside_controls(knowledge: Knowledge, callee: Outside, arguments: Arguments
     found = list(_stated(knowledge, name, arguments, blank)) or list(_by_name(name, arguments, blank))
     if not any(control.kind == "ceiling" for control in found):
         found += _by_keyword(name, arguments, blank)
+    if all(control.kind == "call" for control in found):
+        found = [*_guessed(name, arguments, blank), *found]
     if name.startswith(_SHELLS) and (ms := _shell_pause_ms(knowledge, arguments)):
         found.append(replace(blank, kind="pause", amount=ms, handed=name.startswith(_NOT_WAITED_FOR)))
     return [replace(control, kind="pause") for control in found] if _selects_nothing(name, arguments) else found
@@ -116,9 +130,9 @@ def _signatures(knowledge: Knowledge, name: str) -> list[Signature]:
     package = _FIXTURE_PACKAGES.get(parts[0], "") if unresolved else _FIXTURE_PACKAGES.get(parts[0], parts[0])
     stated = knowledge.library.package_signatures("threading" if package == "multiprocessing" else package)
     named = [signature for signature in stated if signature.name.endswith(f".{last}")]
-    if not named and len(naming.words(last)) > 1 and (naming.is_wait(last) or naming.is_timeout(last)):
-        if last != "wait_for":  # every other such name belongs to one library
-            named = list(knowledge.library.signatures_named(last))
+    is_distinctive = len(naming.words(last)) > 1 and last != "wait_for"  # such a name belongs to one library
+    if not named and is_distinctive and (naming.is_wait(last) or naming.is_timeout(last)):
+        named = list(knowledge.library.signatures_named(last))
     exact = [signature for signature in named if signature.name.endswith("." + ".".join(parts[-2:]))]
     is_method = "()" in name or unresolved
     alike = exact or [each for each in named if each.name.split(".")[-2][:1].isupper() == is_method] or named
@@ -137,9 +151,33 @@ def _by_name(name: str, arguments: Arguments, blank: Control) -> Iterator[Contro
         return
     position = _timeout_position(name, last, arguments)
     value = None if position is None else arguments.value(position)
-    if isinstance(value, Quantity) or (is_none(value) and last != "join"):
+    is_time_left = isinstance(value, Reading) and value.weight == 0
+    if isinstance(value, Quantity) or is_time_left or _is_unread_limit(value) or (is_none(value) and last != "join"):
         amount = duration(value, naming.unit_ms(last) or 1000.0) or UNBOUNDED
         yield replace(blank, amount=amount, configures=not naming.is_wait(last) and "timeout" in last.lower())
+
+
+def _is_unread_limit(value: Value | None) -> bool:
+    """Tell an imported `WAIT_LIMIT` or a `scaled(5)` from any other value that cannot be read."""
+    if not isinstance(value, Outside):
+        return False
+    if value.arguments:
+        return len(value.arguments.positional) == 1 and isinstance(value.arguments.value(0), Quantity)
+    return naming.is_duration(value.name.rpartition(".")[2].lstrip(UNKNOWN))
+
+
+def _guessed(name: str, arguments: Arguments, blank: Control) -> Iterator[Control]:
+    """Read a helper that cannot be seen by its name alone: `wait_for_leader(30)`, or `retry_call(connect)`."""
+    last = name.rpartition(".")[2].lstrip(UNKNOWN)
+    numbers = [argument.value for argument in arguments.positional if isinstance(argument.value, Quantity)]
+    if naming.is_wait(last) and numbers and numbers[-1] is arguments.positional[-1].value:
+        is_awaited_value = naming.names_a_quantity(last) and len(numbers) == 1
+        if not is_awaited_value and (amount := duration(numbers[-1], naming.unit_ms(last) or 1000.0)):
+            yield replace(blank, amount=amount, is_guess=True)
+    elif naming.is_retry(last):
+        is_runner = not {"call", "with", "retrying", "context"}.isdisjoint(naming.words(last))
+        if is_runner or isinstance(arguments.value(0), Function):
+            yield replace(blank, kind="retry", amount=Quantity(0.0, 1.0, UNKNOWN), configures=True)
 
 
 def _timeout_position(name: str, last: str, arguments: Arguments) -> int | None:
@@ -167,7 +205,7 @@ def _by_keyword(name: str, arguments: Arguments, blank: Control) -> Iterator[Con
     in_ms = name.lstrip(UNKNOWN).startswith(("playwright", "page.", "qtbot.", "hypothesis"))
     timed = False
     for keyword, argument in arguments.keywords.items():
-        if naming.is_timeout(keyword) and _could_be_limit(keyword, argument.value):
+        if _is_limit(last, keyword, argument.value):
             if amount := duration(argument.value, naming.unit_ms(keyword) or (1.0 if in_ms else 1000.0)):
                 timed = True
                 place = replace(
@@ -175,15 +213,31 @@ def _by_keyword(name: str, arguments: Arguments, blank: Control) -> Iterator[Con
                 )
                 yield replace(blank, amount=amount, places=(place,), configures=last[:1].isupper())
         elif naming.is_attempt_count(keyword) and number_of(argument.value) is not None:
-            yield replace(blank, kind="retry", amount=duration(argument.value, 1.0) or UNBOUNDED, configures=True)
-    if not timed and naming.is_wait(last) and len(naming.words(last)) > (last != "eventually"):
-        if not name.startswith(_LOOP_PACKAGES):
-            yield replace(blank, kind="call", amount=UNSEEN_DEFAULT)
+            count = duration(argument.value, 1.0) or UNBOUNDED
+            between = (
+                duration(each.value, naming.unit_ms(key) or 1000.0)
+                for key, each in arguments.keywords.items()
+                if naming.is_interval(key)
+            )
+            if naming.is_wait(last) and (interval := next(between, None)):
+                timed = True
+                yield replace(blank, amount=arithmetic.combine("*", count, interval), is_count=True)
+            else:
+                yield replace(blank, kind="retry", amount=count, configures=True)
+    is_helper = naming.is_wait(last) and len(naming.words(last)) > (last != "eventually")
+    if not timed and is_helper and not name.startswith(_LOOP_PACKAGES):
+        yield replace(blank, kind="call", amount=UNSEEN_DEFAULT)
 
 
-def _could_be_limit(keyword: str, value: Value) -> bool:
-    """`wait=` is as often a flag or a backoff strategy as it is a duration."""
-    return isinstance(value, Quantity) or (keyword != "wait" and not isinstance(value, Table))
+def _is_limit(callee: str, keyword: str, value: Value) -> bool:
+    if not isinstance(value, Quantity):  # `wait=` is as often a flag or a backoff strategy as it is a duration
+        return naming.is_timeout(keyword) and keyword != "wait" and not isinstance(value, Table)
+    is_how_long = naming.is_wait(callee) and naming.is_duration(keyword) and not naming.is_interval(keyword)
+    return (
+        naming.is_timeout(keyword)
+        or is_how_long
+        or (naming.words(keyword)[:1] == ("timeout",) and not naming.is_interval(keyword))
+    )
 
 
 def _shell_pause_ms(knowledge: Knowledge, arguments: Arguments) -> Quantity | None:

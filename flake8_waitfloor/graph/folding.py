@@ -37,6 +37,8 @@ _NOTHING = Outside(UNKNOWN)
 class Folder:
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
+        self.lineages: dict[tuple[Node, Frame], list[Class | Outside]] = {}
+        self._imports: dict[tuple[Node, str], Lazy] = {}
         self._depth = 0
         self._calling: list[Node] = []
 
@@ -156,7 +158,9 @@ class Folder:
     def binding(self, target: Node, name: str, frame: Frame) -> Lazy:
         """Return what one statement or parameter binds a name to."""
         if isinstance(target, nodes.Import | nodes.ImportFrom):
-            return Lazy(lambda: self._import(target, name, frame))
+            if (target, name) not in self._imports:
+                self._imports[target, name] = Lazy(lambda: self._import(target, name, frame))
+            return self._imports[target, name]
         if target not in frame.assigned:
             frame.assigned[target] = self._bound(target, name, frame)
         return frame.assigned[target]

@@ -76,11 +76,14 @@ def call_outside(folder: "Folder", callee: Outside, arguments: Arguments, frame:
     return result or Outside(f"{name}()"[-_MAX_NAME:], arguments)
 
 
+def is_clock(name: str) -> bool:
+    return name.rpartition(".")[2].lstrip(UNKNOWN + "_").removesuffix("_ns") in _CLOCKS and name != "datetime.time"
+
+
 def _clock(name: str, arguments: Arguments) -> Value | None:
-    last = name.rpartition(".")[2].lstrip(UNKNOWN + "_")
-    if last.removesuffix("_ns") not in _CLOCKS or arguments.call is None or name == "datetime.time":
+    if not is_clock(name) or arguments.call is None:
         return None
-    return Reading(Quantity(0.0), 1e-6 if last.endswith("_ns") else 1000.0, 1, scopes.position(arguments.call), 1)
+    return Reading(Quantity(0.0), 1e-6 if name.endswith("_ns") else 1000.0, 1, scopes.position(arguments.call), 1)
 
 
 def _reflection(folder: "Folder", name: str, arguments: Arguments, frame: Frame) -> Value | None:

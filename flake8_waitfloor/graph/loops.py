@@ -14,6 +14,8 @@ from flake8_waitfloor.graph.values import UNBOUNDED, Frame, Items, Node, Outside
 RETRY_LOOP = "a loop that tries again after a failure"
 _ORDERINGS = ("<", "<=", ">", ">=")
 _ASSERTION_CATCHERS = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
+_CONTROL_FLOW = frozenset("ValueError KeyError IndexError AttributeError ImportError StopIteration Empty".split())
+_FEW_TRIES = 5  # a loop that pauses and has more turns than this is waiting for something to come up
 _EXITS = (nodes.Break, nodes.Return)
 
 
@@ -65,6 +67,8 @@ class Loop:
         self._bounds: set[Node] = set()  # the tests that only count turns or watch the clock
         self._deadlines = list(self._clock_limits())
         self._turns = self._count()
+        giving_up = {bound.statement().lineno for bound in self._bounds}
+        self._inside = [each for each in inside if each.kind != "check" or each.site.line not in giving_up]
 
     def controls(self) -> list[Control]:
         place = Place.of(self._node, self._subject())
@@ -74,7 +78,7 @@ class Loop:
         if not self._can_end_early():
             return self._as_pause(place)
         if not self._pauses and not self._deadlines:
-            return self._inside
+            return [*self._bare_count(place), *self._inside]
         interval = self._interval()
         limits = [*self._deadlines, *([arithmetic.combine("*", self._turns, interval)] if self._turns else [])]
         names = frozenset().union(*(each.names for each in (*limits, self._turns or interval)))
@@ -85,6 +89,16 @@ class Loop:
             replace(wait, interval_ms=interval.known or 0.0, on_loop=on_loop, is_count=not self._deadlines),
             *self._with_intervals(),
         ]
+
+    def _bare_count(self, place: Place) -> Iterator[Control]:
+        """A test's loop that does the same until it succeeds is polling, though whatever it calls sets the pace."""
+        target = getattr(self._node, "target", None)
+        is_indexed = any(use.name == getattr(target, "name", "") for use in self._node.nodes_of_class(nodes.Name))
+        is_counted = self._turns is not None and not isinstance(
+            self._fold(getattr(self._node, "iter", self._node)), Items
+        )
+        if self._in_test_code and is_counted and not is_indexed and self._inside:
+            yield Control("retry", (place,), "a polling loop", self._attempts(), configures=True)
 
     def _with_intervals(self) -> list[Control]:
         return [replace(each, kind="interval") if each in self._pauses else each for each in self._inside]
@@ -205,7 +219,8 @@ class Loop:
             acts = any(isinstance(each, nodes.Expr) and not _is_assertion(each) for each in block.body)
             if asserts and (acts or not self._deadlines):
                 return True
-            if hides_assertions and self._turns and not self._pauses and self._stops_on_success(block):
+            is_few = self._turns is not None and (not self._pauses or (self._turns.known or math.inf) <= _FEW_TRIES)
+            if is_few and self._stops_on_success(block):
                 return True
         return False
 
@@ -215,8 +230,14 @@ class Loop:
 
     def _swallowing_tries(self) -> Iterator[tuple[Node, bool]]:
         for block in scopes.own_nodes(self._node, nodes.Try):
-            if self._is_innermost(block) and (handlers := list(filter(carries_on, block.handlers))):
+            handlers = [each for each in block.handlers if carries_on(each) and not self._only_steers(each)]
+            if self._is_innermost(block) and handlers:
                 yield block, any(catches_assertions(handler.type) for handler in handlers)
+
+    def _only_steers(self, handler: Node) -> bool:
+        """Product code uses some exceptions for plain control flow, where nothing has failed."""
+        kinds = getattr(handler.type, "elts", [handler.type])
+        return not self._in_test_code and all(kind and scopes.last_name(kind) in _CONTROL_FLOW for kind in kinds)
 
     def _suppressing_blocks(self) -> Iterator[tuple[Node, bool]]:
         for block in scopes.own_nodes(self._node, nodes.With):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from flake8_waitfloor.graph import arithmetic, naming
-from flake8_waitfloor.graph.calls import Knowledge, duration, outside_controls
+from flake8_waitfloor.graph.calls import UNSEEN_DEFAULT, Knowledge, duration, is_inert, outside_controls
 from flake8_waitfloor.graph.conditions import ALWAYS, Condition, condition, fact
 from flake8_waitfloor.graph.controls import Control, Place
 from flake8_waitfloor.graph.folding import Folder
@@ -90,9 +90,11 @@ def mark_controls(folder: Folder, knowledge: Knowledge, mark: Value, node: Node)
     elif "skip" in naming.words(last) or "xfail" in naming.words(last):
         yield skip(folder, name, fact(arguments.call.as_string() if arguments.call else last), arguments, node)
     elif last != "fixture":
-        for control in outside_controls(knowledge, Outside(name), arguments, place):
-            if control.kind in ("ceiling", "retry"):
-                yield replace(control, encloses=True, configures=control.kind == "ceiling")
+        found = outside_controls(knowledge, Outside(name), arguments, place)
+        limits = [each for each in found if each.kind in ("ceiling", "retry")]
+        yield from (replace(each, encloses=True, configures=each.kind == "ceiling") for each in limits)
+        if not limits and ".mark." not in name and not is_inert(name):  # it may have a timeout that is left to default
+            yield Control("call", (place,), name, UNSEEN_DEFAULT)
 
 
 def _skip_condition(folder: Folder, mark: str, arguments: Arguments) -> Condition:

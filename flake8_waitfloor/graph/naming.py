@@ -11,12 +11,17 @@ _UNITS_MS = {
     **dict.fromkeys(("us", "usec", "micros", "microseconds"), 1e-3),
 }
 _TIMEOUT = re.compile(
-    r"(\w+ )*(\w*timeout|time out|deadline|time limit|max wait( time)?|wait time|wait|within)( after)?"
+    r"(\w+ )*(\w*timeout|time out|deadline|time limit|max (wait( time)?|time)|wait time|wait|within)( after)?"
 )
 _NOT_A_TIMEOUT = frozenset({"on", "is", "raise", "expect", "expected", "should", "no", "min"})
 _DELAYS = frozenset({"delay", "sleep", "pause", "grace", "duration", "budget", "patience", "limit", "after"})
 _ATTEMPTS = re.compile(
     r"(\w+ )*(retries|reruns|tries|attempts|runs|retry (count|limit|times)|max (retry|attempt number))"
+)
+_INTERVALS = frozenset({"interval", "period", "step", "poll", "backoff", "frequency", "every", "min"})
+_ELAPSED = re.compile(r"\b(elapsed|duration|took|latency|time taken|(run|total|wall|execution) ?time)\b")
+_QUANTITIES = frozenset(
+    "count size length number num n index id pid port code value height block version epoch".split()
 )
 _WAITS = frozenset({"wait", "await", "poll", "until", "eventually"})
 _RETRIES = frozenset({"retry", "retries", "retrying", "retriable", "retryable", "flaky", "rerun", "reruns"})
@@ -44,6 +49,22 @@ def is_timeout(name: str) -> bool:
 def names_a_timeout(name: str) -> bool:
     """Tell a constant such as `TIMEOUT_SLOW_CI` or `KILL_GRACE`, whose key word may stand anywhere."""
     return is_timeout(name) or not {"timeout", "timeouts", "deadline", "grace"}.isdisjoint(words(name))
+
+
+def is_interval(name: str) -> bool:
+    return is_pause(name) or not _INTERVALS.isdisjoint(words(name))
+
+
+def is_elapsed(name: str) -> bool:
+    return _ELAPSED.search(" ".join(words(name))) is not None
+
+
+def names_a_quantity(name: str) -> bool:
+    """Tell `wait_for_nodes` or `wait_for_port`, whose number is what they wait for."""
+    last = words(name)[-1]
+    return not _QUANTITIES.isdisjoint(words(name)) or (
+        last.endswith("s") and not last.endswith("ss") and not unit_ms(last)
+    )
 
 
 def is_pause(name: str) -> bool:

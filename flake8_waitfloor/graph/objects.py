@@ -1,5 +1,6 @@
 """Attributes and items of folded values, with classes searched in order."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -79,6 +80,14 @@ def entered(folder: "Folder", manager: Node, frame: Frame) -> Value:
 
 def lineage(folder: "Folder", cls: Class) -> list[Class | Outside]:
     """List a class and its bases, nearest first."""
+    key = cls.node, cls.closure
+    if key not in folder.lineages:
+        folder.lineages[key] = [cls]  # what a class that inherits from itself sees
+        folder.lineages[key] = _lineage(folder, cls)
+    return folder.lineages[key]
+
+
+def _lineage(folder: "Folder", cls: Class) -> list[Class | Outside]:
     found: list[Class | Outside] = []
     waiting: list[Value] = [cls]
     while waiting and len(found) < _MAX_CLASSES:
@@ -94,14 +103,14 @@ def project_classes(folder: "Folder", cls: Class) -> list[Class]:
     return [each for each in lineage(folder, cls) if isinstance(each, Class)]
 
 
-def methods(folder: "Folder", instance: Instance) -> dict[str, Function]:
+def methods(folder: "Folder", instance: Instance, wanted: Callable[[Node], object] = bool) -> dict[str, Function]:
     """Return the methods that the project defines for an instance."""
-    found = {}
-    for cls in reversed(project_classes(folder, instance.cls)):
-        for name, bindings in cls.node.locals.items():
-            if isinstance(bindings[-1], nodes.FunctionDef):
-                found[name] = bind(Function(bindings[-1], cls.closure), instance)
-    return found
+    return {
+        name: bind(Function(bindings[-1], cls.closure), instance)
+        for cls in reversed(project_classes(folder, instance.cls))
+        for name, bindings in cls.node.locals.items()
+        if isinstance(bindings[-1], nodes.FunctionDef) and wanted(bindings[-1])
+    }
 
 
 def bind(function: Function, owner: Instance | Class) -> Function:
@@ -109,6 +118,10 @@ def bind(function: Function, owner: Instance | Class) -> Function:
     if "classmethod" in kinds:
         return replace(function, receiver=owner if isinstance(owner, Class) else owner.cls)
     return function if "staticmethod" in kinds or isinstance(owner, Class) else replace(function, receiver=owner)
+
+
+def constructor(folder: "Folder", cls: Class) -> Function | None:
+    return methods(folder, Instance(cls, Arguments()), lambda method: method.name == "__init__").get("__init__")
 
 
 def fields(folder: "Folder", cls: Class) -> list[str]:
@@ -162,8 +175,9 @@ def _member(folder: "Folder", owner: Instance | Class, name: str, frame: Frame) 
         return arithmetic.either([folder.binding(write, name, frame).value for write in here])
     first = [pair for pair in writes if _is_initialiser(pair[1].frame())]
     value = _written(folder, owner, name, [pair for pair in first if pair[0] is first[0][0]])
-    if value is None and isinstance(owner, Instance) and name in (declared := fields(folder, cls)):
-        if inherited(folder, owner, "__init__", classes) is None:
+    if value is None and isinstance(owner, Instance) and (owner.arguments.positional or owner.arguments.keywords):
+        declared = fields(folder, cls)
+        if name in declared and inherited(folder, owner, "__init__", classes) is None:
             value = owner.arguments.value(declared.index(name), name)
     value = value or inherited(folder, owner, name, classes)
     if value is None or is_none(value):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from astroid import nodes
 
-from flake8_waitfloor.graph import blocks, naming, objects, scopes
+from flake8_waitfloor.graph import blocks, escapes, naming, objects, scopes
 from flake8_waitfloor.graph.calls import duration, outside_controls
 from flake8_waitfloor.graph.controls import Control, Place
 from flake8_waitfloor.graph.values import (
@@ -19,7 +19,6 @@ from flake8_waitfloor.graph.values import (
     Node,
     Outside,
     Quantity,
-    Value,
     is_none,
 )
 
@@ -27,14 +26,15 @@ if TYPE_CHECKING:
     from flake8_waitfloor.graph.walk import Walk
 
 _MAX_DEPTH = 4
+_TAG = "<passed "
 _STRONGEST_FIRST = ("ceiling", "timer")
 
 
 def controls(walk: "Walk", callee: Function | Class, arguments: Arguments, place: Place) -> list[Control]:
     node = callee.node
-    if isinstance(callee, Function) and (_is_abstract(node) or node.name == "sleep"):
-        if found := outside_controls(walk.knowledge, Outside(f"{UNKNOWN}.{node.name}"), arguments, place):
-            return found
+    is_opaque = isinstance(callee, Function) and (_is_abstract(node) or node.name == "sleep")
+    if is_opaque and (found := outside_controls(walk.knowledge, Outside(f"{UNKNOWN}.{node.name}"), arguments, place)):
+        return found
     if walk.asking >= _MAX_DEPTH:
         return []
     walk.asking += 1
@@ -51,7 +51,12 @@ def controls(walk: "Walk", callee: Function | Class, arguments: Arguments, place
 
 def _is_abstract(function: Node) -> bool:
     body = function.body if isinstance(function, nodes.FunctionDef) else [function]
-    return all(isinstance(each, nodes.Pass | nodes.Raise) or each.as_string() == "..." for each in body)
+    return all(
+        isinstance(each, nodes.Pass | nodes.Raise)
+        or isinstance(getattr(each, "value", None), nodes.Const)
+        and isinstance(each, nodes.Expr)
+        for each in body
+    )
 
 
 def _is_one_call(function: Node) -> bool:
@@ -61,27 +66,53 @@ def _is_one_call(function: Node) -> bool:
 
 
 def _passed_durations(walk: "Walk", callee: Function | Class, arguments: Arguments, place: Place) -> Iterator[Control]:
-    """Tag each duration, read the callee, and see which control the tag ends up in. If none, it is data."""
-    names = _parameters(walk, callee)
+    names = escapes.parameters(walk.folder, callee)
     given = dict(zip(names, arguments.positional, strict=False)) | dict(arguments.keywords)
-    durations = [name for name in dict.fromkeys((*names, *given)) if _is_duration(name, given.get(name))]
+    if walk.asking > 1:  # only what the first caller passed is of interest down here
+        durations = [name for name, each in given.items() if any(tag.startswith(_TAG) for tag in each.value.names)]
+    else:
+        durations = [name for name in dict.fromkeys((*names, *given)) if _is_duration(name, given.get(name))]
     if not durations:
         return
-    tags = {name: f"<{name} {walk.asking}>" for name in durations}
+    if not given.keys().isdisjoint(durations):
+        found = dict(_traced(walk, callee, given, durations, place))
+    elif callee.node in walk.defaults:
+        found = walk.defaults[callee.node]
+    else:
+        found = walk.defaults[callee.node] = dict(_traced(walk, callee, {}, durations, place))
+    for name, control in found.items():
+        site = replace(place, subject=f"{place.subject} {'' if name == 'timeout' else name}".strip())
+        what = callee.node.name if name == "timeout" else f"{name} of {callee.node.name}"
+        # A function that is there to wait may well do it with a timer.
+        kind = "ceiling" if naming.is_wait(callee.node.name) or control.kind == "ceiling" else control.kind
+        blank = Control(kind, (site,), what, control.amount, control.interval_ms)
+        yield replace(blank, configures=isinstance(callee, Class), products_own=name not in given)
+
+
+def _traced(
+    walk: "Walk", callee: Function | Class, given: dict[str, Lazy], durations: list[str], place: Place
+) -> Iterator[tuple[str, Control]]:
+    """Tag each duration, read the callee, and see which control the tag ends up in."""
+    tags = {name: f"{_TAG}{name} {walk.asking}>" for name in durations}
     tagged = {name: _tagged(value, tags[name]) if name in tags else value for name, value in given.items()}
-    passed = Arguments((), tagged, arguments.call)
-    inside = list(_read(walk, callee, passed, tags))
+    inside = list(_read(walk, callee, Arguments((), tagged), tags))
     for name, tag in tags.items():
         fed = [each for each in inside if tag in each.amount.names and each.kind in _STRONGEST_FIRST]
         if fed:
             control = min(
                 fed, key=lambda each: (_STRONGEST_FIRST.index(each.kind), each.ms is None, -each.amount.offset)
             )
-            amount = _simplest(control.amount, given.get(name), name)
-            site = replace(place, subject=f"{place.subject} {'' if name == 'timeout' else name}".strip())
-            what = callee.node.name if name == "timeout" else f"{name} of {callee.node.name}"
-            flags = {"configures": isinstance(callee, Class), "products_own": name not in given}
-            yield Control(control.kind, (site,), what, amount, control.interval_ms, **flags)  # type: ignore[arg-type]
+            yield name, replace(control, amount=_simplest(control.amount, given.get(name), name))
+        elif walk.asking == 1 and name in given and (lost := _untraced(walk, callee, name, given[name], place)):
+            yield name, lost
+
+
+def _untraced(walk: "Walk", callee: Function | Class, name: str, given: Lazy, place: Place) -> Control | None:
+    """An argument named like a timeout that was lost from sight counts, unless it is provably data."""
+    amount = duration(given.value, naming.unit_ms(name) or 1000.0) if naming.is_timeout(name) else None
+    if amount is None or not escapes.may_wait_on(walk.folder, callee, name):
+        return None
+    return Control("ceiling", (place,), name, amount)
 
 
 def _simplest(amount: Quantity, given: Lazy | None, name: str) -> Quantity:
@@ -98,17 +129,6 @@ def _is_duration(name: str, given: Lazy | None) -> bool:
 
 def _tagged(argument: Lazy, tag: str) -> Lazy:
     return Lazy(lambda: argument.value.named([tag]))
-
-
-def _parameters(walk: "Walk", callee: Function | Class) -> list[str]:
-    function: Value | None = callee
-    if isinstance(callee, Class):
-        function = objects.methods(walk.folder, Instance(callee, Arguments())).get("__init__")
-        if function is None:
-            return objects.fields(walk.folder, callee)
-    assert isinstance(function, Function)
-    keyword_only = [argument.name for argument in function.node.args.kwonlyargs]
-    return [*scopes.parameters(function.node)[bool(function.receiver) :], *keyword_only]
 
 
 def _read(walk: "Walk", callee: Function | Class, passed: Arguments, tags: dict[str, str]) -> Iterator[Control]:

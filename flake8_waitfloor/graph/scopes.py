@@ -14,9 +14,10 @@ def defining_scope(use: Node, name: str) -> Node | None:
     """Find the scope that binds a name, by Python's rules: a function does not see the class around it."""
     scope = first = _scope_around(use)
     while scope is not None:
-        if name in scope.locals and (scope is first or not isinstance(scope, nodes.ClassDef)):
-            if not isinstance(scope, nodes.ClassDef) or any(_precedes(each, use) for each in scope.locals[name]):
-                return scope
+        if name in scope.locals and not isinstance(scope, nodes.ClassDef):
+            return scope
+        if scope is first and any(_precedes(each, use) for each in scope.locals.get(name, ())):
+            return scope
         scope = scope.parent and _scope_around(scope)
     return None
 

@@ -42,12 +42,26 @@ class Summary:
         return [control for control in self.controls if control.kind in kinds]
 
 
+@dataclass(frozen=True)
+class _FixtureRun:
+    controls: list[Control]
+    handed: dict[Node, list[Control]]  # by the function that the fixture hands on, or returns for the test to call
+    followed: set[Node]
+    references: list[Reached]
+    rows: frozenset[str]
+
+
 class Summaries:
     def __init__(self, modules: Modules, knowledge: Knowledge) -> None:
         self.folder = Folder(modules)
         self.knowledge = knowledge
         self.fixtures = Fixtures(self.folder)
+        self.fixture_runs: dict[object, _FixtureRun] = {}
         self._faked: dict[Node, frozenset[str]] = {}
+        self._defaults: dict[Node, dict[str, Control]] = {}
+
+    def walk(self) -> Walk:
+        return Walk(self.folder, self.knowledge, self._defaults)
 
     def of(self, unit: Unit, row: str | None = None) -> Summary:
         """Summarise a unit, in one row or in its longest. Raises TooLarge if it and its helpers are past the limit."""
@@ -64,7 +78,8 @@ class _Summariser:
         self._summaries = summaries
         self._folder = summaries.folder
         self._unit = unit
-        self._walk = Walk(self._folder, summaries.knowledge)
+        self._walk = summaries.walk()
+        self._runs: dict[Node, _FixtureRun] = {}
         self._visible = summaries.fixtures.visible_to(unit) if unit.kind != "function" else []
         self._marks = list(self._written_marks())
         self._rows: set[str] = set()
@@ -79,7 +94,13 @@ class _Summariser:
         else:
             frame = self._folder.enter(unit.function, self._arguments(unit.function))
             found = [*self._marked(), *self._set_up(), *walk.body(frame), *self._early_returns(frame)]
-        found += walk.handed_code()
+        handed = walk.handed_code()
+        for run in self._runs.values():
+            handed |= {node: controls for node, controls in run.handed.items() if node not in walk.followed}
+        for run in self._runs.values():
+            walk.followed |= run.followed
+            walk.references += run.references
+        found += [control for controls in handed.values() for control in controls]
         functions = [each for each in walk.followed if not isinstance(each, nodes.Module)]
         sources = [*functions, *(written for written, _ in self._marks)] if walk.is_test_code(node) else []
         faked = frozenset().union(*map(self._summaries.faked_by, sources))
@@ -206,16 +227,36 @@ class _Summariser:
             yield from self._switched_off()
         while waiting:
             fixture = waiting.pop(0)
-            if fixture.node not in self._walk.followed and fixture.node is not self._unit.function.node:
+            if fixture.node not in self._runs and fixture.node is not self._unit.function.node:
                 self._walk.references.append(Reached(fixture, self._unit.function.node))
                 waiting += [each for _, each in self._requests(fixture)]
-                inside = self._walk.body(self._folder.enter(fixture, self._arguments(fixture)))
-                inside += self._walk.outside_decorators(fixture.node, fixture.closure)
-                if params := fixture_option(fixture.node, "params"):
-                    self._rows.update(text for text, _, _ in marks.rows(self._folder.fold(params, fixture.closure)))
-                is_asked_to_pause = blocks.only_pauses(inside) and not Unit("", "", "fixture", fixture).is_implicit
-                owners = () if is_asked_to_pause else (identity(fixture.node),)
-                yield from (replace(each, through=(*owners, *each.through)) for each in inside)
+                self._runs[fixture.node] = self._shared_run(fixture)
+                self._rows |= self._runs[fixture.node].rows
+                yield from self._runs[fixture.node].controls
+
+    def _shared_run(self, fixture: Function) -> _FixtureRun:
+        """A fixture does the same for all the tests of a class or file, unless their parameters reach it."""
+        if any(name in fixture.node.argnames() or self._fixture(name) for name in self._parameters):
+            return self._run(fixture)
+        key = fixture.node, self._unit.path, tuple(cls.node for cls in self._unit.classes)
+        if key not in self._summaries.fixture_runs:
+            self._summaries.fixture_runs[key] = self._run(fixture)
+        return self._summaries.fixture_runs[key]
+
+    def _run(self, fixture: Function) -> _FixtureRun:
+        walk = self._summaries.walk()
+        inside = walk.body(self._folder.enter(fixture, self._arguments(fixture)))
+        inside += walk.outside_decorators(fixture.node, fixture.closure)
+        params = fixture_option(fixture.node, "params")
+        rows = frozenset(text for text, _, _ in marks.rows(params and self._folder.fold(params, fixture.closure)))
+        is_asked_to_pause = blocks.only_pauses(inside) and not Unit("", "", "fixture", fixture).is_implicit
+        owners = () if is_asked_to_pause else (identity(fixture.node),)
+
+        def owned(controls: list[Control]) -> list[Control]:
+            return [replace(each, through=(*owners, *each.through)) for each in controls]
+
+        handed = {node: owned(controls) for node, controls in walk.handed_code().items()}
+        return _FixtureRun(owned(inside), handed, walk.followed, walk.references, rows)
 
     def _implicit(self) -> Iterator[Function]:
         names = [name for level in self._visible for name, each in level.items() if is_autouse(each.node)]
@@ -224,8 +265,8 @@ class _Summariser:
         ]
         yield from filter(None, map(self._fixture, names))
         for cls in self._unit.classes[:1]:
-            methods = objects.methods(self._folder, Instance(cls, Arguments()))
-            yield from (method for name, method in methods.items() if is_setup_name(name))
+            instance = Instance(cls, Arguments())
+            yield from objects.methods(self._folder, instance, lambda method: is_setup_name(method.name)).values()
         module = self._folder.modules.load(self._unit.path)
         for name, bindings in module.node.locals.items() if module else ():
             if module and is_setup_name(name) and isinstance(bindings[-1], nodes.FunctionDef):

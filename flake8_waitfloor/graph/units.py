@@ -114,11 +114,19 @@ class Fixtures:
     def __init__(self, folder: Folder) -> None:
         self._folder = folder
         self._by_file: dict[str, dict[str, Function]] = {}
+        self._visible: dict[object, list[dict[str, Function]]] = {}
 
     def visible_to(self, unit: Unit) -> list[dict[str, Function]]:
-        levels = [
-            _by_name(list(objects.methods(self._folder, Instance(cls, Arguments())).values())) for cls in unit.classes
-        ]
+        key = unit.path, tuple(cls.node for cls in unit.classes)
+        if key not in self._visible:
+            self._visible[key] = self._levels(unit)
+        return self._visible[key]
+
+    def _levels(self, unit: Unit) -> list[dict[str, Function]]:
+        in_classes = (
+            objects.methods(self._folder, Instance(cls, Arguments()), fixture_decorator) for cls in unit.classes
+        )
+        levels = [_by_name(list(methods.values())) for methods in in_classes]
         paths = dict.fromkeys([unit.path, *reversed(self._folder.modules.project.conftests(unit.path))])
         plugins = [plugin for path in paths for plugin in self._plugins(path)]
         return levels + [self._in_file(path) for path in (*paths, *plugins)]

@@ -20,7 +20,7 @@ class Value:
 
 @dataclass(frozen=True)
 class Quantity(Value):
-    """`offset + factor * symbol`. Keeping the symbol lets `LIMIT * 2` be compared with `LIMIT` though both are unknown."""
+    """`offset + factor * symbol`. The symbol lets `LIMIT * 2` be compared with `LIMIT`, though both are unknown."""
 
     offset: float
     factor: float = 0.0

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 
 from astroid import nodes
 
-from flake8_waitfloor.graph import blocks, loops, marks, naming, objects, product_calls, scopes
+from flake8_waitfloor.graph import blocks, configured, loops, marks, objects, product_calls, scopes
 from flake8_waitfloor.graph.assertions import Assertions, is_assertion_call
-from flake8_waitfloor.graph.calls import Knowledge, duration, is_inert, outside_controls
+from flake8_waitfloor.graph.calls import Knowledge, is_inert, outside_controls, waiting_assertion
 from flake8_waitfloor.graph.conditions import condition, fact
 from flake8_waitfloor.graph.controls import WRAPPED_TEST, Control, Place
 from flake8_waitfloor.graph.folding import Folder
+from flake8_waitfloor.graph.known_calls import is_clock
 from flake8_waitfloor.graph.modules import path_of
 from flake8_waitfloor.graph.values import (
     UNKNOWN,
@@ -52,8 +53,9 @@ def identity(definition: Node) -> str:
 class Walk:
     """One walk from one function. Helpers in test code are followed; product code is only asked about its arguments."""
 
-    def __init__(self, folder: Folder, knowledge: Knowledge) -> None:
+    def __init__(self, folder: Folder, knowledge: Knowledge, defaults: dict[Node, dict[str, Control]]) -> None:
         self.folder = folder
+        self.defaults = defaults  # what the default timeouts of product functions limit, shared between walks
         self.knowledge = knowledge
         self.followed: set[Node] = set()
         self.references: list[Reached] = []  # every project function that was called or handed on
@@ -78,14 +80,15 @@ class Walk:
         finally:
             self._stack.pop()
 
-    def handed_code(self) -> list[Control]:
+    def handed_code(self) -> dict[Node, list[Control]]:
         """Walk the functions that were defined or passed on so far, but never called in sight."""
-        found = []
+        found = {}
         self._handed.sort(key=lambda entry: not entry[1].positional, reverse=True)
         while self._handed:
             function, arguments = self._handed.pop()
             if function.node not in self.followed:
-                found += [replace(each, handed=True) for each in self.body(self.folder.enter(function, arguments))]
+                inside = self.body(self.folder.enter(function, arguments))
+                found[function.node] = [replace(each, handed=True) for each in inside if each.kind != "skip"]
         return found
 
     def visit_all(self, children: Iterable[Node], frame: Frame) -> list[Control]:
@@ -120,11 +123,8 @@ class Walk:
             case nodes.Raise() if isinstance(node.exc, nodes.Name | nodes.Attribute):
                 skip = marks.skip_call(self.folder, node.exc.as_string(), Arguments(), node)
                 return [skip] if skip else []
-            case nodes.Assign(targets=[nodes.AssignAttr() as target]) if naming.is_timeout(target.attrname):
-                amount = duration(self.folder.fold(node.value, frame), naming.unit_ms(target.attrname) or 1000.0)
-                if amount and isinstance(self.folder.fold(target.expr, frame), Outside):
-                    text = target.as_string()
-                    return [Control("ceiling", (Place.of(node, text),), text, amount, configures=True)]
+            case nodes.Assign():
+                return configured.assigned(self.folder, node, frame)
             case nodes.Compare() | nodes.BinOp() if not self.is_test_code(node):
                 return blocks.clock_windows(self.folder, node, frame)
         return ()
@@ -173,6 +173,8 @@ class Walk:
             when = fact(f"{handler.type.as_string() if handler.type else 'anything'} is raised")
             controls = self.visit_all(handler.body, frame)
             handled += [replace(each, when=each.when & when) if each.kind == "skip" else each for each in controls]
+        if not self.is_test_code(node):  # a pause after a failure is backoff, wherever the next try is made
+            handled = [replace(each, kind="interval") if each.kind == "pause" else each for each in handled]
         found = blocks.try_block(node, self.visit_all(node.body, frame), handled, self.is_test_code(node))
         return found + self.visit_all((*node.orelse, *node.finalbody), frame)
 
@@ -181,14 +183,18 @@ class Walk:
     def _call(self, node: Node, frame: Frame) -> list[Control]:
         callee = self.folder.fold(node.func, frame)
         arguments = self.folder.arguments(node, frame)
-        place = Place.of(node, _subject(node, arguments))
+        place = Place.of(node, f"{node.func.as_string()}()" if self.asking else _subject(node, arguments))
         own = self.invoke(callee, arguments, place, node, frame)
         inner = self.visit_all(node.get_children(), frame)
+        if self.is_test_code(node) and not (isinstance(callee, Function) and self.is_test_code(callee.node)):
+            own += configured.passed(node, arguments, is_inert=isinstance(callee, Outside) and is_inert(callee.name))
         if is_assertion_call(node) and isinstance(callee, Outside):
             own += Assertions(self.folder, frame, node).of_call(node)
         elif scopes.last_name(node) in ("add_marker", "applymarker") and node.args:
             own += marks.mark_controls(self.folder, self.knowledge, arguments.positional[0].value, node)
-        elif not (isinstance(callee, Outside) and is_inert(callee.name) and "mock" not in callee.name.lower()):
+        elif not self.asking and not (
+            isinstance(callee, Outside) and is_inert(callee.name) and "mock" not in callee.name.lower()
+        ):
             own += self._hand_over(arguments, place, node, frame)
             if scopes.last_name(node) not in _RUNS_AT_ONCE and any(isinstance(each, nodes.Call) for each in node.args):
                 # A coroutine that is passed on runs when the callee likes.
@@ -204,8 +210,8 @@ class Walk:
                 return self.invoke(method, arguments, place, node, frame)
             case Outside() if skip := marks.skip_call(self.folder, callee.name, arguments, node):
                 return [skip]
-            case Outside() if is_inert(callee.name):
-                return []
+            case Outside() if is_inert(callee.name) or is_clock(callee.name):
+                return waiting_assertion(callee.name, arguments, place)
             case Outside():
                 found = outside_controls(self.knowledge, callee, arguments, place)
             case Function() if callee.node is self.wrapped:

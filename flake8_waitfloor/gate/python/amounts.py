@@ -3,6 +3,7 @@
 import math
 from typing import Literal
 
+from flake8_waitfloor.graph import naming
 from flake8_waitfloor.graph.values import UNKNOWN, Quantity
 from flake8_waitfloor.source.durations import format_ms
 
@@ -22,6 +23,8 @@ def growth(old: Quantity, new: Quantity, allowance: float = 0.0) -> Growth:
         return "unclear" if is_larger and _is_constant(old) else "no"
     is_steeper = new.factor > old.factor and not math.isclose(new.factor, old.factor)
     if _last_name(old) != _last_name(new):
+        if _says_long(new) and not _says_long(old) and new.factor >= old.factor and new.offset >= old.offset:
+            return "yes"
         return "unclear" if is_larger or is_steeper or (_is_constant(old) and _is_constant(new)) else "no"
     if is_larger or is_steeper:
         return "yes" if new.factor >= old.factor and new.offset >= old.offset else "unclear"
@@ -31,6 +34,10 @@ def growth(old: Quantity, new: Quantity, allowance: float = 0.0) -> Growth:
 def _last_name(amount: Quantity) -> str:
     """A constant that cannot be read is still the same one after it moves to another module."""
     return amount.symbol.rpartition(".")[2].lstrip(UNKNOWN)
+
+
+def _says_long(amount: Quantity) -> bool:
+    return not {"long", "slow", "extended"}.isdisjoint(naming.words(_last_name(amount)))
 
 
 def _is_constant(amount: Quantity) -> bool:

@@ -11,6 +11,7 @@ from flake8_waitfloor.graph.calls import UNSEEN_DEFAULT
 from flake8_waitfloor.graph.controls import Control, Place
 from flake8_waitfloor.graph.summaries import Summary
 from flake8_waitfloor.graph.values import UNBOUNDED, Quantity
+from flake8_waitfloor.source.durations import format_ms
 from flake8_waitfloor.source.project import Project
 
 _SAME_WAIT, _SAME_CALL = 0.3, 0.6  # the likeness at which a wait replaces another, and a bare call does
@@ -49,9 +50,11 @@ def ceiling_changes(change: Change) -> CeilingChanges:
     for was, now in (*bounded.pairs, *lifted.pairs, *limited.pairs):
         if was.amount != now.amount:
             changes.altered.append((was, now))
-            changes.raised += _raise(was, now)
-    changes.added = [each for each in limited.added if each.kind == "ceiling" and not each.products_own]
-    changes.added += [now for was, now in limited.pairs if was.kind == "call" and now.encloses]
+            changes.raised += [] if _is_only_compared(now, change) else _raise(was, now)
+    changes.added = [
+        each for each in limited.added if each.kind == "ceiling" and not (each.products_own or each.is_guess)
+    ]
+    changes.added += [now for was, now in limited.pairs if was.kind == "call" and now.encloses and not now.configures]
     if change.in_test_code:
         lost = (each for each in lifted.removed if _outlives_its_limit(each, change))
         changes.raised += [Raise(each, _unlimited(each, change.new)) for each in lost]
@@ -65,7 +68,7 @@ def _is_limit(control: Control) -> bool:
 def _across(old: list[Control], new: list[Control]) -> Alignment:
     """Pair waits that have a ceiling on one side with what stands in their place on the other."""
     calls = Alignment(old, new).by(lambda each: each.site.subject.rpartition(")")[0] or each.site.subject)
-    calls.by_likeness(_SAME_CALL)
+    calls.by_likeness(_SAME_CALL, within=_callee)
     waits = Alignment(*([each for each in side if each.kind == "ceiling"] for side in (calls.removed, calls.added)))
     waits.by_likeness(_SAME_WAIT / 2)
     if len(waits.removed) == len(waits.added) == 1:
@@ -74,9 +77,24 @@ def _across(old: list[Control], new: list[Control]) -> Alignment:
     return waits
 
 
+def _is_only_compared(limit: Control, change: Change) -> bool:
+    """Tell a test of the setting itself, which asserts that the number arrived."""
+    assertions = (
+        each.assertion for each in change.new.of("check") if each.assertion and each.assertion.operator == "=="
+    )
+    numbers = {format_ms(limit.amount.offset / unit_ms) for unit_ms in (1, 1000)}
+    return any("timeout" in each.left.lower() and each.right.removesuffix(".0") in numbers for each in assertions)
+
+
+def _callee(control: Control) -> str:
+    return control.site.subject.partition("(")[0].rpartition(".")[2]
+
+
 def _raise(old: Control, new: Control) -> list[Raise]:
     if old.products_own and new.products_own:
         return []  # the product's default is judged where it is written
+    if (old.is_guess and new.kind == "call") or (new.is_guess and old.kind == "call"):
+        return []
     if old.amount == UNSEEN_DEFAULT:
         return [Raise(old, new, (new.ms or 0) >= _ABOVE_ANY_DEFAULT_MS)] if new.ms else []
     if new.amount == UNSEEN_DEFAULT:
@@ -91,7 +109,7 @@ def _raise(old: Control, new: Control) -> list[Raise]:
 def _outlives_its_limit(limit: Control, change: Change) -> bool:
     """Tell whether a limit is gone while the code that it limited is still there."""
     is_around_the_test = limit.encloses and limit.configures
-    if not (is_around_the_test or limit.what == ELAPSED_BOUND) or change.is_new:
+    if not (is_around_the_test or limit.what == ELAPSED_BOUND) or limit.is_guess:
         return False
     checks = Alignment(change.old.of("check"), change.new.of("check")).by(alignment.subject)
     return is_around_the_test or len(checks.added) <= len(checks.removed)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from flake8_waitfloor.gate.python.reach import Reach
 from flake8_waitfloor.gate.python.revisions import Revision
@@ -51,7 +52,7 @@ class Comparison:
         self.deleted: list[Summary] = []
         self._pairs = self._paired_units()
 
-    @property
+    @cached_property
     def changes_product_code(self) -> bool:
         return any(edits and not self.new.project.is_test_code(path) for path, edits in self.reach.edited.items())
 

@@ -27,7 +27,7 @@ class Floors:
 
     def checked(self, path: str) -> CheckedFile:
         if path not in self._checked:
-            self._checked[path] = check_file(self.project, path, self._slowest)
+            self._checked[path] = check_file(self.project, path, self._slowest, only=self._wanted[path])
         return self._checked[path]
 
     def runs_of(self, unit: Unit) -> list[FollowedTest]:

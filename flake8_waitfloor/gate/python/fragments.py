@@ -92,6 +92,7 @@ def _written(blocks: list[_Block], indent: str) -> Iterator[tuple[str, int]]:
             text, keyword = "if unseen:", "if"
         if keyword == "@" and upcoming not in ("@", "def", "class"):
             text = text[1:]
+        yield from ((indent + comment, head.line) for comment in head.comments)
         yield from (
             (line if offset else indent + line, head.line + offset) for offset, line in enumerate(text.split("\n"))
         )

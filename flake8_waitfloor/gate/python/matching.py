@@ -53,7 +53,7 @@ class Matcher:
         old, new = raised.old, raised.new
         head = _headline("ceiling", raised)
         waits = [wait for run in self._runs for wait in waits_of(new, run)]
-        if old.kind == "timer" or new.expires or (waits and all(wait.expected_to_expire for wait in waits)):
+        if new.kind == "timer" or new.expires or self._is_seen_to_expire(new, waits):
             return Ruling(new.site, True, f"{head}, on a timeout that is meant to expire; check that the test needs it")
         if match := next((wait for wait in waits if self._matches(wait, raised)), None):
             self._matched.append(raised)
@@ -62,8 +62,15 @@ class Matcher:
             return Ruling(new.site, True, f"{head}, {reason}")
         self._discounted.append((new, old.ms or 0.0))
         if not raised.is_certain:
-            return Ruling(new.site, True, f"{head}, which cannot be compared; check that it is no raise")
+            return Ruling(new.site, True, f"{head}, and what that does cannot be seen; check that it is no raise")
         return Ruling(new.site, False, f"{head}, but {self._objection(raised, waits)}")
+
+    def _is_seen_to_expire(self, ceiling: Control, waits: list[Wait]) -> bool:
+        """A timeout that the test hands to the product expires if it is a term in the floor of a later wait."""
+        if waits:
+            return all(wait.expected_to_expire for wait in waits)
+        terms = (term for run in self._runs for wait in run.waits for term in wait.chain)
+        return ceiling.ms is not None and any(math.isclose(term.ms, ceiling.ms) and not term.declared for term in terms)
 
     def _matches(self, wait: Wait, raised: Raise) -> bool:
         old_ms = raised.old.amount.offset
@@ -119,7 +126,7 @@ class Matcher:
             return "no more than the matched ceilings inside it grew; confirm those"
         clearing_ms = self._clearing_ms(raised)
         if old_ms <= clearing_ms and round(new_ms) <= round(clearing_ms + DEADLINE_SLACK_MS):
-            return f"which left no room for the {format_ms(clearing_ms)} ms that the waits inside it may take; confirm those"
+            return f"which left no room for waits of up to {format_ms(clearing_ms)} ms; confirm those"
         return None
 
     def _matched_growth_ms(self, raised: Raise) -> float:

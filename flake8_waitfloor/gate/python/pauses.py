@@ -21,26 +21,29 @@ _PRODUCT_REMEDY = "order the work with an event, a lock or a queue instead"
 def pause_changes(change: Change) -> Alignment:
     """Pair a unit's pauses. A test's polling interval is none, but the product's is."""
     kinds = ("pause",) if change.in_test_code else ("pause", "interval")
-    old, new = ([each for each in side if each.ms != 0] for side in change.sides(*kinds))
+    old, new = ([each for each in side if each.ms != 0 and each.is_bounded] for side in change.sides(*kinds))
     following = _following(change.old) | _following(change.new)
     pauses = Alignment(old, new)
     if Counter(map(alignment.amount, old)) != Counter(map(alignment.amount, new)):
         pauses.by(lambda each: (each.kind, each.handed, each.through, following[id(each)]))
     pauses.by(alignment.amount)
-    if round(total([each.amount for each in pauses.added])) <= round(total([each.amount for each in pauses.removed])):
+    if round(total([each.amount for each in pauses.added]), 3) <= round(
+        total([each.amount for each in pauses.removed]), 3
+    ):
         pauses.added = []  # the same time, split or merged
     return pauses.by(lambda each: (each.kind, each.handed))
 
 
-def _following(summary: Summary) -> dict[int, str]:
-    """Name each pause after what comes next, which is what it waits for."""
+def _following(summary: Summary) -> dict[int, tuple[str, int]]:
+    """Name each pause after what comes next, which is what it waits for, and how many pauses wait for that."""
     found, upcoming = {}, ""
     for control in reversed(summary.controls):
         if control.kind in ("pause", "interval"):
             found[id(control)] = upcoming
         else:
             upcoming = control.site.subject
-    return found
+    counts = Counter(found.values())
+    return {key: (subject, counts[subject]) for key, subject in found.items()}
 
 
 def judge_pauses(comparison: Comparison, changes: Sequence[Change], in_test_code: bool) -> Iterator[GateFinding]:
@@ -89,7 +92,24 @@ def _in_test_code(comparison: Comparison, change: Change, old: Control | None, n
     if was_there:
         message = f"this now goes through a helper or fixture that pauses for {in_ms(new.amount)}; {_TEST_REMEDY}"
         return finding(place, "LAG202", "REVIEW", message)
+    if old is None and _serves_only_new_checks(change, new):
+        message = f"a new last part of this test pauses for {in_ms(new.amount)}; {_TEST_REMEDY}"
+        return finding(place, "LAG202", "REVIEW", message)
     return finding(place, "LAG202", _certainty(old, new), f"{_headline(old, new)}; {_TEST_REMEDY}")
+
+
+def _serves_only_new_checks(change: Change, pause: Control) -> bool:
+    """Tell a further scenario, added below all that a test checked before, from a pause that those checks gain from."""
+    controls = [each for each in change.new.controls if not each.handed]
+    index = next((index for index, each in enumerate(controls) if each is pause), 0)
+    missing = Counter(each.what for each in change.old.of("check") if not each.handed)
+    for position, control in enumerate(controls[:index]):
+        if control.kind == "check" and missing[control.what] > 0:
+            missing[control.what] -= 1
+            if not missing.total():
+                acts = any(each.kind == "call" for each in controls[position:index])
+                return acts and any(each.kind == "check" for each in controls[index:])
+    return False
 
 
 def _was_in_its_helper(comparison: Comparison, pause: Control) -> bool:

@@ -92,9 +92,9 @@ class Reach:
         if definition.kind != "function":
             is_number = is_fed or definition.kind == "import" or naming.is_duration(definition.name)
             is_number = is_number or _NUMBER.search(definition.text) is not None
-            if definition.kind != "statement" and (in_test_code or (is_number and definition.kind != "class")):
-                if not definition.name.startswith("__"):
-                    yield definition.name, True
+            is_named = definition.name and not definition.name.startswith("__")
+            if is_named and (in_test_code or (is_number and definition.kind != "class")):
+                yield definition.name, True
             return
         old, new = (
             self._old.units(self.old_path(path)).get(definition.dotted),

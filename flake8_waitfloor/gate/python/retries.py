@@ -55,7 +55,7 @@ def judge_test_retries(comparison: Comparison, change: Change) -> Iterator[GateF
 def _passed_count(change: Change, old: Control | None, new: Control) -> Iterator[GateFinding]:
     """Judge a count that a test passes on. It configures the product, unless the callee is there to wait or retry."""
     callee = new.what.rpartition(".")[2]
-    if change.is_new or callee[:1].isupper():
+    if change.is_new or (callee[:1].isupper() and not callee.endswith("Retrying")):
         return
     if naming.is_retry(callee):
         yield finding(new.site, "LAG203", "KILL", f"test code {_headline(old, new)}; find why the first one fails")

@@ -41,13 +41,12 @@ def _covers_old_ground(comparison: Comparison, change: Change, skip: Control) ->
     if skip.what.startswith("collect_ignore"):
         entry = change.unit.path.removesuffix("conftest.py") + skip.site.subject
         return "*" in entry or comparison.old.project.exists(entry.rstrip("/"))
-    controls = change.new.controls
-    index = next(index for index, control in enumerate(controls) if control is skip)
-    done, guarded = (
-        {each.what for each in part if each.kind == "check"} for part in (controls[:index], controls[index:])
-    )
-    old_checks = {each.what for each in change.old.of("check")}
-    return not (old_checks and old_checks <= done and old_checks.isdisjoint(guarded))
+    old_checks = {each.what for each in change.old.of("check") if not each.through}
+    kept = [each.site for each in change.new.of("check") if each.what in old_checks and not each.through]
+    is_below_them = all(each.path == skip.site.path and each.line < skip.site.line for each in kept)
+    is_in_the_body = not skip.through and skip.site.line <= (change.unit.function.node.end_lineno or 0)
+    guards_new_checks = any(each.site.line > skip.site.line for each in change.new.of("check") if not each.through)
+    return not (kept and is_below_them and is_in_the_body and guards_new_checks)
 
 
 def _skip_finding(skip: Control, before: Condition, widening: Condition, after: Condition) -> GateFinding:

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPENERS = {")": "unseen(", "]": "[", "}": "{"}
@@ -25,6 +25,7 @@ class Statement:
     text: str  # without the indent of its first line
     is_readable: bool = True
     opens_block: bool = False
+    comments: tuple[str, ...] = ()  # the lines directly above it
 
     @property
     def lines(self) -> range:
@@ -45,6 +46,7 @@ def statements(lines: Sequence[str], first_line: int) -> list[Statement]:
 def _split(lines: Sequence[str], line: int) -> Iterator[Statement]:
     text = "\n".join(lines).expandtabs(4) + "\n"
     start, code_end = 0, 0
+    comments: tuple[str, ...] = ()
     opened: list[str] = []
     unopened: list[str] = []
     for token in _TOKEN.finditer(text):
@@ -65,7 +67,9 @@ def _split(lines: Sequence[str], line: int) -> Iterator[Statement]:
             continue
         piece = text[start : token.end() - 1]
         if code and not code.startswith("#"):
-            yield _statement(piece, line, opened, unopened or [")"] * (code.endswith(",") and not opened))
+            statement = _statement(piece, line, opened, unopened or [")"] * (code.endswith(",") and not opened))
+            yield replace(statement, comments=comments)
+        comments = (*comments, piece.strip()) if piece.lstrip().startswith("#") and "\n" not in piece else ()
         line += piece.count("\n") + 1
         start, opened, unopened = token.end(), [], []
 

@@ -1,6 +1,7 @@
 """LAG201 and LAG206 for the waits of test code, and LAG206 for the timeouts of product code."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from flake8_waitfloor.gate.python.amounts import in_ms
 from flake8_waitfloor.gate.python.ceilings import CeilingChanges, Raise, ceiling_changes, deadline_raise
@@ -19,6 +20,9 @@ class WaitChanges:
         self.of: dict[Change, CeilingChanges] = {}
         for change in changes:
             self.of[change] = CeilingChanges() if change.is_new else ceiling_changes(change)
+            if comparison.changes_product_code:  # then a number whose meaning is a guess may only be following it
+                raises = self.of[change].raised
+                raises[:] = [replace(each, is_certain=False) if each.new.is_guess else each for each in raises]
             if raised := deadline_raise(comparison, change):
                 self.of[change].raised.append(raised)
 
