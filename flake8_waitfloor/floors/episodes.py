@@ -7,10 +7,10 @@ import enum
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from flake8_waitfloor.floors.results import Doubt
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.timeline.causes import NS_PER_SECOND, Cause
 from flake8_waitfloor.timeline.scheduler import Alarm
-from flake8_waitfloor.timeline.values import Unknown
 
 # The statement in the test, the call or loop that it leads to, and how often the two have run before.
 Key = tuple[ast.AST, ast.AST | None, int]
@@ -57,11 +57,11 @@ class Episode:
     interval: int = 0
     looks_at_state: bool = False
     saw_state: bool = True  # its last look found what it waits for
-    doubt: Unknown | None = None
+    doubt: Doubt | None = None
     choices_before_end: int | None = None
     # The assertions between its end and the next wait or pause.
     assertions: int = 0
-    assumed: Unknown | None = None
+    assumed: Doubt | None = None
     asserts: str = ""
 
     @property

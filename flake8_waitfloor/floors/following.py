@@ -60,13 +60,11 @@ def _follow(machine: Machine, case: Case) -> FollowedTest:
     code, project = case.written.code, machine.project
     agreed = measure_everywhere(machine, case)
     run = agreed.main.run
-    lost = run.lost or run.failure
-    doubt = None if lost is None else chains.doubt_of(lost)
+    doubt = run.lost or run.failure
     waits: list[Wait] = list(agreed.waits.values())
     lines = {(wait.path, wait.line) for wait in waits}
     for statement, call in likely_waits.waits_in(code.statements):
-        unseen = run.watcher.visited.get(statement)
-        why = chains.doubt_of(unseen) if unseen else None if statement in run.watcher.visited else doubt
+        why = run.watcher.visited.get(statement, doubt)
         if why is not None and (code.source.path, statement.lineno) not in lines:
             waits.append(unfollowed.wait_at(code.source, statement, call, case.id, why))
     waits = [unfollowed.with_declared_cost(project, wait) for wait in waits]
@@ -81,7 +79,7 @@ def _follow(machine: Machine, case: Case) -> FollowedTest:
         waits=tuple(waits),
         deadlines=(*limits, *deadlines.of_scopes(agreed, list(agreed.waits))),
         lost=doubt,
-        assumed=tuple(dict.fromkeys(map(chains.doubt_of, run.watcher.assumed))),
+        assumed=tuple(dict.fromkeys(run.watcher.assumed)),
     )
 
 

@@ -111,7 +111,7 @@ class Measurer:
         return better.has_passed or len(better.watcher.visited) > len(run.watcher.visited) or better.failure is None
 
     def _note_never(self, episode: Episode, proof: Run) -> None:
-        if proof.has_doubts or proof.watcher.calls_unseen_code:
+        if proof.has_doubts or proof.watcher.unseen_code:
             return
         if proof.held_locks:
             place = proof.held_locks[-1]
@@ -177,10 +177,9 @@ class Measurer:
         if episode.key in self._unfinished and wait.floor_ms <= wait.ceiling_ms + wait.interval_ms:
             return wait
         # The test is presumed to pass, so a failure is only believed if nothing else could explain it.
-        unseen = next((cause.doubt for cause, _ in run.watcher.unknown_times if cause.doubt and not cause.doubt.inert), None)
-        doubt = run.suspect or run.failure or (unseen if run.watcher.calls_unseen_code else None)
+        doubt = run.suspect or run.failure or run.watcher.unseen_code
         if doubt is not None and not any(term.declared for term in wait.chain):
-            return replace(wait, floor_ms=None, chain=(), unknown=chains.doubt_of(doubt))
+            return replace(wait, floor_ms=None, chain=(), unknown=doubt)
         return replace(wait, fails=True)
 
     def _starve(self, episode: Episode) -> Episode | None:
@@ -236,11 +235,13 @@ class Measurer:
         """A state that exists at once may owe that to unseen work, which takes no time here."""
         if found.floor.ms != 0 or episode.end is None:
             return found
-        times = (cause for cause, is_own in run.watcher.unknown_times if not is_own and cause.time <= episode.end.time)
-        doubt = next((cause.doubt for cause in times if cause.doubt and not cause.doubt.inert), None)
+        doubt = run.unseen_background_work(until=episode.end.time)
         return found if doubt is None else Found(chains.unknown_floor(doubt))
 
-    def passes_if_it_expires(self, key: Key) -> bool:
+    def passes_if_it_expires(self, run: Run, key: Key) -> bool:
+        episode = run.episode(key)
+        if episode is None or episode.kind is not Kind.BLOCK:
+            return False
         return self._replay(replace(self._plan, lifted=self._plan.lifted - {key}, cut=key)).has_passed
 
 

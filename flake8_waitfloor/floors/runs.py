@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from flake8_waitfloor.floors.chains import doubt_of
+from flake8_waitfloor.floors.results import Doubt
 from flake8_waitfloor.floors.collection import Case
-from flake8_waitfloor.floors.episodes import Episode, Key, Plan
+from flake8_waitfloor.floors.episodes import Episode, Key, Kind, Plan
 from flake8_waitfloor.floors.session import Session
 from flake8_waitfloor.floors.watcher import Unfinished, Watcher
 from flake8_waitfloor.models.loader import preload
 from flake8_waitfloor.timeline.branches import Choice, ChoiceKey
 from flake8_waitfloor.timeline.causes import Cause
+from flake8_waitfloor.timeline.delays import is_luckiest_draw
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.scheduler import Order
@@ -30,14 +33,14 @@ class World:
 @dataclass
 class Run:
     watcher: Watcher
-    failure: Unknown | None = None  # the test fails, hangs or polls on and on
-    lost: Unknown | None = None  # the analysis cannot go on
+    failure: Doubt | None = None  # the test fails, hangs or polls on and on
+    lost: Doubt | None = None  # the analysis cannot go on
     hangs: bool = False
     is_unfinished: bool = False
     has_passed: bool = False
     choices: list[Choice] = field(default_factory=list)
     has_doubts: bool = False
-    suspect: Unknown | None = None  # an error that a gap in the analysis may have caused
+    suspect: Doubt | None = None  # an error that a gap in the analysis may have caused
     had_race: bool = False
     shares_state: bool = False
     call_began: Cause | None = None
@@ -51,10 +54,16 @@ class Run:
     def episode(self, key: Key) -> Episode | None:
         return next((episode for episode in self.watcher.episodes if episode.key == key), None)
 
+    def unseen_background_work(self, until: int) -> Doubt | None:
+        for cause, is_own in self.watcher.unknown_times:
+            if not is_own and cause.time <= until and cause.doubt is not None and not is_luckiest_draw(cause.doubt):
+                return doubt_of(cause.doubt)
+        return None
+
     def unknown_times_before(self, episode: Episode) -> list[Cause]:
         """List what may have held the test up. Another thread's unknown time counts once the test has waited."""
         earlier = (each for each in self.watcher.episodes if each.serial < episode.serial and not each.is_dropped)
-        has_waited = any(each.end is not None and each.kind.name != "PAUSE" for each in earlier)
+        has_waited = any(each.end is not None and each.kind is not Kind.PAUSE for each in earlier)
         times = self.watcher.unknown_times
         return [cause for cause, is_own in times if cause.serial < episode.serial and (is_own or has_waited)]
 
@@ -72,7 +81,7 @@ def run_once(machine: Machine, case: Case, world: World, plan: Plan) -> Run:
         run.has_passed, run.shares_state, run.call_began = session.has_passed, session.shares_state, session.call_began
         run.choices, run.had_race, run.ended = machine.choices.made, scheduler.had_race, scheduler.main.cause
         run.has_doubts = bool(machine.doubts or machine.suspects) or session.shares_state
-        run.suspect = next((doubt for _, doubt in machine.suspects.values()), None)
+        run.suspect = next((doubt_of(doubt) for _, doubt in machine.suspects.values()), None)
         run.held_locks = scheduler.blocking_owners()
     preload(machine)
     return run
@@ -85,20 +94,20 @@ def _follow(machine: Machine, session: Session, run: Run, world: World) -> None:
     except Unfinished:
         run.is_unfinished, run.failure = True, _at_last_wait(machine, run, "a poll does not end")
     except (Stop, Lost) as stop:
-        run.lost = stop.doubt
+        run.lost = None if stop.doubt is None else doubt_of(stop.doubt)
     except Undecidable as undecidable:
-        run.lost = undecidable.unknown
+        run.lost = doubt_of(undecidable.unknown)
     except Thrown as thrown:
         if type(thrown.value) is Unknown:
-            run.failure = thrown.value
+            run.failure = doubt_of(thrown.value)
         elif thrown.value.cls.name == "Skipped":
-            run.failure = Unknown("the test is skipped", thrown.place)
+            run.failure = Doubt("the test is skipped", *thrown.place[:2])
         else:
-            run.failure = Unknown(f"following the test ends in {thrown.summary}", thrown.place)
+            run.failure = Doubt(f"following the test ends in {thrown.summary}", *thrown.place[:2])
 
 
-def _at_last_wait(machine: Machine, run: Run, reason: str) -> Unknown:
+def _at_last_wait(machine: Machine, run: Run, reason: str) -> Doubt:
     for episode in reversed(run.watcher.open):
         if episode.span.node is not None and episode.span.source is not None:
-            return Unknown(reason, Place(episode.span.source.path, episode.span.node.lineno))
-    return machine.unknown(reason)
+            return Doubt(reason, episode.span.source.path, episode.span.node.lineno)
+    return doubt_of(machine.unknown(reason))

@@ -11,7 +11,7 @@ from flake8_waitfloor.floors.episodes import LIFTED_NS, Episode, Kind, Plan
 from flake8_waitfloor.floors.runs import Run
 from flake8_waitfloor.timeline.causes import Cause, diverge
 from flake8_waitfloor.timeline.scheduler import Alarm
-from flake8_waitfloor.timeline.values import Place, Unknown
+from flake8_waitfloor.floors.results import Doubt
 
 MAX_TRIALS = 24
 _TRIALS_IN_ORDER = 4  # a state may come and go, so the first few moments are tried one by one
@@ -116,10 +116,10 @@ class Search:
         # A pause that is known to do shows every moment before its end, and halving can start.
         return between[len(between) // 2] if enough in self._tried else enough
 
-    def _unknown(self, why: Unknown | None, reason: str = "no delay explains when the state changes") -> Found:
+    def _unknown(self, why: Doubt | None, reason: str = "no delay explains when the state changes") -> Found:
         span = self._episode.span
         assert span.source is not None and span.node is not None
-        return Found(chains.unknown_floor(why or Unknown(reason, Place(span.source.path, span.node.lineno))))
+        return Found(chains.unknown_floor(why or Doubt(reason, span.source.path, span.node.lineno)))
 
 
 def _is_weaker(moment: _Moment, other: _Moment) -> bool:

@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Callable
 
 from flake8_waitfloor.floors import collection
+from flake8_waitfloor.floors.chains import doubt_of
 from flake8_waitfloor.floors.collection import Case
 from flake8_waitfloor.floors.definitions import Fixture, unwrap
 from flake8_waitfloor.floors.episodes import Span
@@ -167,7 +168,7 @@ class Session:
         value = Unknown(f"the fixture {name} is not modelled", place, name, inert=is_data).something()
         if not is_data:
             machine.doubts.append(value)
-            self._watcher.calls_unseen_code = True
+            self._watcher.unseen_code = doubt_of(value)
         return value
 
     def _value_of(self, fixture: Fixture) -> Value:

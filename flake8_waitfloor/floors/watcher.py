@@ -10,7 +10,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from flake8_waitfloor.floors import likely_waits
+from flake8_waitfloor.floors.chains import doubt_of
 from flake8_waitfloor.floors.episodes import LIFTED_NS, Episode, Kind, Plan, Span
+from flake8_waitfloor.floors.results import Doubt
 from flake8_waitfloor.timeline.causes import NS_PER_MS, NS_PER_SECOND, Cause
 from flake8_waitfloor.timeline.code import Evaluate, Execute, Flow, Frame, Origin
 from flake8_waitfloor.timeline.escape import take_unknown_time
@@ -38,10 +40,10 @@ class Watcher(Observer):
         self.episodes: list[Episode] = []
         self.window: Episode | None = None  # the episode that assertions now depend on
         self.focus: Episode | None = None
-        self.visited: dict[ast.AST, Unknown | None] = {}  # the test's statements, with what was unseen in each
+        self.visited: dict[ast.AST, Doubt | None] = {}  # the test's statements, with what was unseen in each
         self.unknown_times: list[tuple[Cause, bool]] = []  # and whether the test itself spent them
-        self.assumed: list[Unknown] = []
-        self.calls_unseen_code = False
+        self.assumed: list[Doubt] = []
+        self.unseen_code: Doubt | None = None  # the first that was called
         # What could change the outcome of the focus, had it lasted longer.
         self.crossings: list[Cause] = []
         self.nearby_alarms: list[Alarm] = []
@@ -270,7 +272,7 @@ class Watcher(Observer):
         if episode.key == self._plan.starved:
             return not leaves
         if isinstance(truth, Unknown) and likely_waits.may_pause(episode.key[1]):
-            episode.doubt = truth
+            episode.doubt = doubt_of(truth)
             take_unknown_time(self._machine, truth)
             truth = leaves
         episode.saw_state = truth is leaves or isinstance(truth, Unknown)
@@ -300,7 +302,7 @@ class Watcher(Observer):
             return
         episode.alarms.append(alarm)
         if episode.kind is Kind.PAUSE:
-            episode.ceiling = None if alarm.cause.doubt else alarm.duration
+            episode.ceiling = alarm.duration if alarm.cause.doubt is None else None
             self._stretch(episode, alarm, is_first=True)
         elif episode.kind is Kind.LOOP or (not episode.in_product and self._is_pausing()):
             self._count_pause(episode, alarm)
@@ -390,28 +392,30 @@ class Watcher(Observer):
 
     def unseen(self, cause: Cause, args: Sequence[Value], kwargs: Names) -> None:
         machine = self._machine
-        self.calls_unseen_code = True
+        assert cause.doubt is not None
+        self.unseen_code = self.unseen_code or doubt_of(cause.doubt)
         self.unknown_times.append((cause, machine.in_foreground))
         span: Span | None = machine.frame.span
-        if span is None or span.node is None or cause.doubt is None or not machine.frame.driver:
+        if span is None or span.node is None or not machine.frame.driver:
             return
-        self.visited[span.node] = self.visited.get(span.node) or cause.doubt
+        self.visited[span.node] = self.visited.get(span.node) or doubt_of(cause.doubt)
         setting = machine.project.settings.waits.get(cause.doubt.dotted_name)
         if setting is not None:
             position = len(args) if setting.position is None else setting.position
             given = kwargs.get(setting.parameter, args[position] if position < len(args) else None)
             self.close_window()
             episode = self._begin(Kind.BLOCK, span, machine.where().node)
-            episode.ceiling, episode.doubt = _nanoseconds(given, setting.unit_ms), cause.doubt
+            episode.ceiling, episode.doubt = _nanoseconds(given, setting.unit_ms), doubt_of(cause.doubt)
             self._end(episode)
 
     def asserted(self, assumed: Unknown | None) -> None:
-        if assumed is not None:
-            self.assumed.append(assumed)
+        doubt = None if assumed is None else doubt_of(assumed)
+        if doubt is not None:
+            self.assumed.append(doubt)
         window, span = self.window, self._machine.frame.span
         if window is not None:
             window.assertions += 1
-            window.assumed = window.assumed or assumed
+            window.assumed = window.assumed or doubt
             if not window.asserts and span is not None and span.node is not None:
                 window.asserts = likely_waits.awaited_state(span.node)
 

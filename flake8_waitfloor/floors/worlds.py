@@ -48,7 +48,9 @@ def measure_everywhere(machine: Machine, case: Case) -> Agreed:
                 pending.append((other, doubt))
     for key, wait in waits.items():
         if key in first.waits and _is_tight(wait) and not wait.fails and wait.kind == "wait" and not wait.interval_ms:
-            waits[key] = replace(wait, may_expire=measurer.passes_if_it_expires(key))
+            assert wait.floor_ms is not None and wait.ceiling_ms is not None
+            is_not_enforced = wait.floor_ms > wait.ceiling_ms  # as when a blocking call holds up the loop
+            waits[key] = replace(wait, may_expire=is_not_enforced or measurer.passes_if_it_expires(first.run, key))
     main = next((result for result in results if result.run.has_passed), first)
     ends = [result.run.ended for result in results if result.run.ended and (result is main or result.run.failure is None)]
     spent = min(map(chains.real_ms, ends), default=0.0)
@@ -118,7 +120,7 @@ def _lowest(key: Key, results: list[Measured]) -> Wait:
         for wait, result in reached
         if wait.unknown and not wait.never and not wait.expected_to_expire and not _fails_at(result, wait)
     ]
-    doubts += [chains.doubt_of(result.run.lost) for result in results if result.run.lost and key not in result.waits]
+    doubts += [result.run.lost for result in results if result.run.lost and key not in result.waits]
     if doubts and lowest.floor_ms:
         return _doubted(lowest, doubts[0])
     return replace(

@@ -61,7 +61,7 @@ def catches(machine: Machine, expected: Value, error: Value) -> bool:
     if type(expected) is Unknown and expected.name and expected.name == error.cls.unknown_base.name:
         return True
     caught = machine.choices.decide(comparisons.is_instance(machine, error, expected))
-    if caught and expected not in _CATCH_ALL:
+    if caught and not any(expected is broad for broad in _CATCH_ALL):
         machine.suspects.pop(id(error), None)
     return caught
 

@@ -114,8 +114,8 @@ class _Spin:
     def end_turn(self) -> None:
         machine = self._frame.machine
         scheduler = machine.scheduler
-        changes = () if self._only_yields else (machine.journal.writes, *map(_identity, self._frame.vars.values()))
-        state = scheduler.now, changes
+        changes = machine.journal.writes, scheduler.armed, *map(_identity, self._frame.vars.values())
+        state = scheduler.now, None if self._only_yields else changes
         self._idle_turns = self._idle_turns + 1 if state == self._state else 0
         self._state = state
         if self._idle_turns < (_TURNS_BEFORE_SPINNING if self._only_yields else 2) or machine.importing:

@@ -92,7 +92,7 @@ class Scheduler:
         self._ready: deque[Strand] = deque()
         self._alarms: list[tuple[int, float, int, Alarm]] = []
         self._parked: dict[int, list[Strand]] = {}
-        self._armed = 0
+        self.armed = 0
 
     def run(self, main: Callable[[], None]) -> bool:
         """Run until the main thread ends. Returns False if it is stuck for ever instead."""
@@ -207,8 +207,8 @@ class Scheduler:
     # Alarms
 
     def new_alarm(self, cause: Cause) -> Alarm:
-        self._armed += 1
-        return Alarm(cause, self.now, self._armed)
+        self.armed += 1
+        return Alarm(cause, self.now, self.armed)
 
     def arm(self, alarm: Alarm) -> None:
         self.machine.observer.arming(alarm)

@@ -122,7 +122,7 @@ def _tolerant_block(scope: Scope) -> Execute:
             try:
                 block(frame)
             except (Lost, Stop) as lost:
-                _bind_unknown(scope, frame, node, lost.doubt or machine.unknown("an import ends early"))
+                _bind_unknown(scope, frame, node, machine.unknown("an import ends early") if lost.doubt is None else lost.doubt)
             except Thrown as thrown:
                 if is_exception(thrown.value, "ImportError") and isinstance(node, ast.If | ast.Raise | ast.Try):
                     raise
