@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with _progress_bar() as progress:
-        report = build_report(arguments.paths, settings_overrides(arguments), arguments.base, arguments.traces, progress)
+        report = build_report(
+            arguments.paths, settings_overrides(arguments), arguments.base, arguments.traces, progress
+        )
     content = render_report(report, arguments.format).encode(errors="backslashreplace")
     if arguments.output is None:
         sys.stdout.buffer.write(content)

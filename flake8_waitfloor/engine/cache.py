@@ -43,7 +43,9 @@ class _Recording:
         names = self._below.names(folder)
         if folder not in self.folders:
             # Running the tests leaves traces, reports and caches behind, and none of those can be imported.
-            relevant = (name for name in names if name.endswith((".py", ".ini", ".toml", ".cfg")) or name.isidentifier())
+            relevant = (
+                name for name in names if name.endswith((".py", ".ini", ".toml", ".cfg")) or name.isidentifier()
+            )
             self.folders[folder] = _digest(ascii((bool(names), sorted(set(relevant) - {"__pycache__"}))).encode())
         return names
 

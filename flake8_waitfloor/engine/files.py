@@ -24,7 +24,9 @@ def check(project: Project, path: str, slowest: SlowestRecorded | None, base: "B
     return finish(project, analyse_cached(project, path), slowest, base)
 
 
-def finish(project: Project, analysed: CheckedFile, slowest: SlowestRecorded | None, base: "Base | None") -> CheckedFile:
+def finish(
+    project: Project, analysed: CheckedFile, slowest: SlowestRecorded | None, base: "Base | None"
+) -> CheckedFile:
     checked = judge(project, analysed, slowest)
     raises = [] if base is None else base.findings(project, analysed.path, slowest)
     return replace(checked, findings=tuple(sorted((*checked.findings, *raises))))

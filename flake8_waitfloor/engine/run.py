@@ -93,7 +93,9 @@ def _analyse_all(project: Project, paths: list[str]) -> Iterator[CheckedFile]:
         return
     pool = ProcessPoolExecutor(workers)
     try:
-        yield from pool.map(analyse_cached, [Project(DiskTree(project.tree.root), project.settings)] * len(paths), paths)
+        yield from pool.map(
+            analyse_cached, [Project(DiskTree(project.tree.root), project.settings)] * len(paths), paths
+        )
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -45,7 +45,9 @@ def floor_between(start: Cause, end: Cause, may_have_passed: list[Cause]) -> Flo
     terms = _terms(ahead, sign=1) + _terms(behind, sign=-1)
     total = round(sum(term.ms for term in terms), 6)
     if total <= 0:
-        doubt = next((cause.doubt for cause in ahead if cause.doubt is not None and not is_luckiest_draw(cause.doubt)), None)
+        doubt = next(
+            (cause.doubt for cause in ahead if cause.doubt is not None and not is_luckiest_draw(cause.doubt)), None
+        )
         return Floor(0.0, is_virtual=is_virtual) if doubt is None else unknown_floor(doubt)
     fork = ahead[0].parent if ahead else start
     assert fork is not None

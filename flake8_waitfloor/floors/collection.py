@@ -13,7 +13,17 @@ from flake8_waitfloor.models import catalog
 from flake8_waitfloor.timeline import imports, iteration
 from flake8_waitfloor.timeline.interrupts import Thrown
 from flake8_waitfloor.timeline.machine import Machine
-from flake8_waitfloor.timeline.values import MISSING, SCALARS, Class, Function, Module, Names, Undecidable, Unknown, Value
+from flake8_waitfloor.timeline.values import (
+    MISSING,
+    SCALARS,
+    Class,
+    Function,
+    Module,
+    Names,
+    Undecidable,
+    Unknown,
+    Value,
+)
 
 MAX_ROWS = 24  # of one parametrized test
 
@@ -93,7 +103,9 @@ class Collector:
         return [*(plugin for plugin in plugins if type(plugin) is Module), module]
 
     def _is_named(self, name: str, key: str, default: str) -> bool:
-        return any(name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in self._config.words(key, default))
+        return any(
+            name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in self._config.words(key, default)
+        )
 
     def _members(
         self,
@@ -166,7 +178,9 @@ class Collector:
             items = entry.attrs["values"] if is_param else (entry,) if is_single else self._listed(entry)
             if type(items) is Unknown or len(items) != len(names):
                 items = [entry if type(entry) is Unknown else self._machine.unknown("a parameter")] * len(names)
-            written = entry.attrs["id"] if is_param else ids[index] if type(ids) in (list, tuple) and ids[index:] else None
+            written = (
+                entry.attrs["id"] if is_param else ids[index] if type(ids) in (list, tuple) and ids[index:] else None
+            )
             automatic = "-".join(_id_of(item, f"{name}{index}") for name, item in zip(names, items, strict=True))
             pairs = dict(zip(names, items, strict=True))
             to_fixtures = names if indirect is True else indirect if type(indirect) in (list, tuple) else ()

@@ -90,7 +90,9 @@ class Plan:
     """How one run departs from the test as written."""
 
     lifted: frozenset[Key] = frozenset()  # these ceilings never pass
-    stretched: Mapping[Key, int] = field(default_factory=dict)  # the first pause lasts this long, and later ones not at all
+    stretched: Mapping[Key, int] = field(
+        default_factory=dict
+    )  # the first pause lasts this long, and later ones not at all
     cut: Key | None = None  # this ceiling passes at once
     starved: Key | None = None  # this loop never sees its state, which shows its ceiling
     focus: Key | None = None  # the run ends with this episode,

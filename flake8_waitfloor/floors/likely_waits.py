@@ -10,7 +10,9 @@ from flake8_waitfloor.source.files import SourceFile
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 _PAUSES = re.compile("sleep|wait|pause|delay|poll|nap$", re.IGNORECASE)
-_WAITS = re.compile("sleep|wait|poll|until|eventually|timeout|_after$|^(fail|move_on)_at$|^as_completed$|^at_most$", re.I)
+_WAITS = re.compile(
+    "sleep|wait|poll|until|eventually|timeout|_after$|^(fail|move_on)_at$|^as_completed$|^at_most$", re.I
+)
 _WAITS_WITH_NO_KEY = frozenset({"get", "join", "result", "exception", "acquire", "communicate"})
 _LIMITS = re.compile("timeout|deadline|within", re.IGNORECASE)
 _TAKE_SECONDS = frozenset({"sleep", "wait", "wait_for", "join", "result", "get", "acquire", "timeout", "communicate"})
@@ -28,7 +30,9 @@ def is_likely_wait(call: ast.Call) -> bool:
     if name in _WAITS_WITH_NO_KEY and not call.keywords:
         first = call.args[0] if call.args else None
         if name in ("get", "join"):
-            return first is None or (isinstance(first, ast.Constant) and _is_limit(name, first.value)) or _is_named(first)
+            return (
+                first is None or (isinstance(first, ast.Constant) and _is_limit(name, first.value)) or _is_named(first)
+            )
         return True
     return _WAITS.search(name) is not None or any(_LIMITS.search(each.arg or "") for each in call.keywords)
 
@@ -69,7 +73,12 @@ def awaited_state(statement: ast.stmt) -> str:
 def shared_ceiling(statement: ast.stmt, nanoseconds: int | None) -> str:
     """Name a ceiling that the statement takes from somewhere else, so that other tests may have the same one."""
     numbers = (node.value for part in header(statement) for node in ast.walk(part) if isinstance(node, ast.Constant))
-    written = {round(number * unit) for number in numbers if type(number) in (int, float) and number < 1e12 for unit in (1e6, 1e9)}
+    written = {
+        round(number * unit)
+        for number in numbers
+        if type(number) in (int, float) and number < 1e12
+        for unit in (1e6, 1e9)
+    }
     return "" if nanoseconds is None or nanoseconds in written else f"{nanoseconds} ns"
 
 
@@ -99,7 +108,8 @@ def _is_listed(call: ast.Call) -> bool:
 def _asserts(statements: list[ast.stmt]) -> bool:
     nodes = (node for statement in statements for node in ast.walk(statement))
     return any(
-        isinstance(node, ast.Assert) or (isinstance(node, ast.Call) and called_name(node).startswith(("assert", "raises")))
+        isinstance(node, ast.Assert)
+        or (isinstance(node, ast.Call) and called_name(node).startswith(("assert", "raises")))
         for node in nodes
     )
 

@@ -77,7 +77,9 @@ class Measurer:
             if episode.has_expired or (episode is watcher.window and episode.kind is Kind.PAUSE)
         ]
         # A scope that expires also interrupts what it encloses.
-        suspects.sort(key=lambda episode: not (episode.kind is Kind.SCOPE and episode.end and episode.end.time == run.ended.time))  # type: ignore[union-attr]
+        suspects.sort(
+            key=lambda episode: not (episode.kind is Kind.SCOPE and episode.end and episode.end.time == run.ended.time)
+        )  # type: ignore[union-attr]
         for episode in suspects[:_SUSPECTS_FOR_A_FAILURE]:
             plan = self._longer(run, episode)
             better = plan and self._replay(plan)

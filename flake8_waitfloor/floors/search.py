@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from flake8_waitfloor.floors import chains
 from flake8_waitfloor.floors.chains import Floor
 from flake8_waitfloor.floors.episodes import LIFTED_NS, Episode, Kind, Plan
+from flake8_waitfloor.floors.results import Doubt
 from flake8_waitfloor.floors.runs import Run
 from flake8_waitfloor.timeline.causes import Cause, diverge
 from flake8_waitfloor.timeline.scheduler import Alarm
-from flake8_waitfloor.floors.results import Doubt
 
 MAX_TRIALS = 24
 _TRIALS_IN_ORDER = 4  # a state may come and go, so the first few moments are tried one by one
@@ -74,7 +74,9 @@ class Search:
                 offset, moment = cause.time - episode.start.time, _Moment(cause, alarm, run, episode)
                 known = self._moments.get(offset)
                 # Of two things at one time either may be the cause, so the less certain one speaks for both.
-                if 0 < offset < LIFTED_NS // 2 and (known is None or (alarm and known.run is run and _is_weaker(moment, known))):
+                if 0 < offset < LIFTED_NS // 2 and (
+                    known is None or (alarm and known.run is run and _is_weaker(moment, known))
+                ):
                     self._moments[offset] = moment
         return run
 

@@ -140,7 +140,11 @@ class Session:
         member = owner.attrs.get(name, MISSING) if type(owner) is not Instance else owner.cls.lookup(name)
         if hasattr(owner, "mro"):
             member = owner.lookup(name)
-        written = None if member is MISSING else unwrap(member.attrs.get("__func__", member) if type(member) is Instance else member, name)
+        written = (
+            None
+            if member is MISSING
+            else unwrap(member.attrs.get("__func__", member) if type(member) is Instance else member, name)
+        )
         if written is None:
             return None
         function = attributes.get(self._machine, owner, name)
@@ -256,7 +260,9 @@ class Session:
         for path in reversed(machine.project.conftests(case.module.path)):
             hook = machine.modules[f"file:{path}"].attrs.get("pytest_asyncio_loop_factories")
             if type(hook) is Function:
-                data = {name: machine.unknown("pytest's configuration", inert=True) for name in hook.code.parameters.all}
+                data = {
+                    name: machine.unknown("pytest's configuration", inert=True) for name in hook.code.parameters.all
+                }
                 factories = machine.call(hook, **data)
                 factory = next(iter(factories.values()), None) if type(factories) is dict else None
                 return None if type(factory) is Unknown else factory
@@ -279,7 +285,9 @@ class Session:
     def _needs_task(self, fixture: Fixture, depth: int = 0) -> bool:
         if not self._runs_in_one_task or depth > len(self._case.fixtures):
             return False
-        needed = (each for name in fixture.arguments for each in collection.definitions_of(self._machine, self._case, name))
+        needed = (
+            each for name in fixture.arguments for each in collection.definitions_of(self._machine, self._case, name)
+        )
         return fixture.is_async or any(self._needs_task(each, depth + 1) for each in needed if each is not fixture)
 
     def _run_in_one_task(self, rest: Native) -> None:

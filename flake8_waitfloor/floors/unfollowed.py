@@ -26,7 +26,9 @@ def wait_at(source: SourceFile, statement: ast.stmt, call: ast.Call, test: str, 
 
 def whole_file(source: SourceFile, why: Doubt) -> list[FollowedTest]:
     owners = [(source.path, source.tree.body)]
-    owners += [(f"{source.path}::{node.name}", node.body) for node in source.tree.body if isinstance(node, ast.ClassDef)]
+    owners += [
+        (f"{source.path}::{node.name}", node.body) for node in source.tree.body if isinstance(node, ast.ClassDef)
+    ]
     tests = []
     for prefix, body in owners:
         for node in body:

@@ -52,7 +52,9 @@ def measure_everywhere(machine: Machine, case: Case) -> Agreed:
             is_not_enforced = wait.floor_ms > wait.ceiling_ms  # as when a blocking call holds up the loop
             waits[key] = replace(wait, may_expire=is_not_enforced or measurer.passes_if_it_expires(first.run, key))
     main = next((result for result in results if result.run.has_passed), first)
-    ends = [result.run.ended for result in results if result.run.ended and (result is main or result.run.failure is None)]
+    ends = [
+        result.run.ended for result in results if result.run.ended and (result is main or result.run.failure is None)
+    ]
     spent = min(map(chains.real_ms, ends), default=0.0)
     return Agreed(main, waits, spent if not any(doubt for _, doubt in pending) else 0.0)
 
@@ -78,12 +80,17 @@ def _alternatives(world: World, result: Measured) -> Iterator[tuple[World, Doubt
     episodes = [result.run.episode(key) for key, wait in result.waits.items() if wait.floor_ms or wait.never]
     counts = [episode.choices_before_end for episode in episodes if episode]
     is_settled = counts and None not in counts and result.run.failure is None
-    irrelevant = {choice.key for choice in result.run.choices[max(filter(None, counts), default=0) :]} if is_settled else ()
+    irrelevant = (
+        {choice.key for choice in result.run.choices[max(filter(None, counts), default=0) :]} if is_settled else ()
+    )
     for choices in result.choices:
         decisions = dict(world.decisions)
         for choice in choices:
             if choice.key not in decisions and choice.key not in irrelevant:
-                yield replace(world, decisions=decisions | {choice.key: not choice.taken}), chains.doubt_of(choice.doubt)
+                yield (
+                    replace(world, decisions=decisions | {choice.key: not choice.taken}),
+                    chains.doubt_of(choice.doubt),
+                )
                 decisions[choice.key] = choice.taken
     if world != World():
         return
@@ -99,7 +106,9 @@ def _alternatives(world: World, result: Measured) -> Iterator[tuple[World, Doubt
 def _doubted(wait: Wait, doubt: Doubt) -> Wait:
     if wait.floor_ms is None and wait.never is None:
         return wait
-    return replace(wait, floor_ms=None, chain=(), unknown=doubt, fails=False, never=None) if wait.floor_ms != 0 else wait
+    return (
+        replace(wait, floor_ms=None, chain=(), unknown=doubt, fails=False, never=None) if wait.floor_ms != 0 else wait
+    )
 
 
 def _agree(results: list[Measured]) -> dict[Key, Wait]:
@@ -133,7 +142,13 @@ def _lowest(key: Key, results: list[Measured]) -> Wait:
 
 def _fails_at(result: Measured, wait: Wait) -> bool:
     failure = result.run.failure
-    return failure is not None and result.run.suspect is None and wait.unknown is not None and wait.unknown.reason in (
-        failure.reason,
-        "following the test ends in AssertionError",
+    return (
+        failure is not None
+        and result.run.suspect is None
+        and wait.unknown is not None
+        and wait.unknown.reason
+        in (
+            failure.reason,
+            "following the test ends in AssertionError",
+        )
     )

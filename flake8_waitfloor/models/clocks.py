@@ -32,14 +32,24 @@ def read(machine: Machine, kind: str = "monotonic") -> Value:
     return arithmetic.binary(machine, ast.Add, faked.shows, elapsed)
 
 
-def fake(machine: Machine, kind: str, *, at: Value = None, shift: Value = 0, running: Value = True, in_every_thread: bool = True) -> None:
+def fake(
+    machine: Machine,
+    kind: str,
+    *,
+    at: Value = None,
+    shift: Value = 0,
+    running: Value = True,
+    in_every_thread: bool = True,
+) -> None:
     shows = arithmetic.binary(machine, ast.Add, read(machine, kind) if at is None else at, shift)
     if type(running) is Unknown:
         shows = running.computed()
     elif type(shows) is Reading:
         shows = Reading(machine, kind, shows.offset, shows.epoch, rate=0) if shows.is_absolute else shows.number()
     machine.journal.touch(machine.facts)
-    machine.facts["clock", kind] = _Fake(shows, machine.scheduler.now, type(running) is not Unknown and bool(running), in_every_thread)
+    machine.facts["clock", kind] = _Fake(
+        shows, machine.scheduler.now, type(running) is not Unknown and bool(running), in_every_thread
+    )
 
 
 def restore(machine: Machine, kind: str) -> None:

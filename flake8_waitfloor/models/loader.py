@@ -69,7 +69,9 @@ def _build(machine: Machine, name: str) -> Module:
         module.attrs["modules"] = machine.modules
     if (source := catalog.model_source(name)) is not None:
         imports.execute(machine, module, source, Origin.MODEL)
-    module.attrs |= {submodule: module for submodule in module.attrs.get("SUBMODULES", ()) if submodule not in module.attrs}
+    module.attrs |= {
+        submodule: module for submodule in module.attrs.get("SUBMODULES", ()) if submodule not in module.attrs
+    }
     module.gap = _unmodelled(name, Place("", 0))
     return module
 

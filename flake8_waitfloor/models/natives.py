@@ -101,9 +101,15 @@ MODULES: dict[str, Names] = {
     },
     "bisect": {
         **{name: _on_list(getattr(bisect, name)) for name in ("bisect", "bisect_left", "bisect_right")},
-        **{name: methods.mutator(_on_list(getattr(bisect, name))) for name in ("insort", "insort_left", "insort_right")},
+        **{
+            name: methods.mutator(_on_list(getattr(bisect, name))) for name in ("insort", "insort_left", "insort_right")
+        },
     },
-    "json": {"dumps": _json(json.dumps), "loads": _json(json.loads), "JSONDecodeError": builtin_types.EXCEPTIONS["ValueError"]},
+    "json": {
+        "dumps": _json(json.dumps),
+        "loads": _json(json.loads),
+        "JSONDecodeError": builtin_types.EXCEPTIONS["ValueError"],
+    },
     "sys": {"exception": _exception, "exc_info": _exc_info},
     "types": {
         "AsyncGeneratorType": GENERATORS["async generator"],

@@ -158,7 +158,9 @@ def _check(machine: Machine, condition: Value, message: Value = "") -> None:
 
 @_primitive
 def _import_module(machine: Machine, name: Value) -> Value:
-    return imports.import_module(machine, name) if type(name) is str else machine.unknown("a module's name is not known")
+    return (
+        imports.import_module(machine, name) if type(name) is str else machine.unknown("a module's name is not known")
+    )
 
 
 @_primitive

@@ -41,7 +41,9 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None) ->
     if source is None:
         return CheckedFile(path)
     tests: list[FollowedTest] = []
-    findings = [Finding(path, each.line, "LAG900", each.problem) for each in declarations(source).values() if each.problem]
+    findings = [
+        Finding(path, each.line, "LAG900", each.problem) for each in declarations(source).values() if each.problem
+    ]
     steps: list[Callable[[], None]] = [
         lambda: tests.extend(_follow(project, source, only)),
         lambda: findings.extend(leaked_lock.check(source)),

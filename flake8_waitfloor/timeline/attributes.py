@@ -45,7 +45,9 @@ def find(machine: Machine, owner: Value, name: str, *, probing: bool = True) -> 
     try:
         if kind is not Instance:
             value = _find_in_other(machine, owner, name)
-        elif "__getattribute__" in machine.descriptor_names and type(hook := cls.lookup("__getattribute__")) is Function:
+        elif (
+            "__getattribute__" in machine.descriptor_names and type(hook := cls.lookup("__getattribute__")) is Function
+        ):
             value = calls.call(machine, hook, (owner, name), {})
         else:
             value = find_in_instance(machine, owner, name)
@@ -160,7 +162,9 @@ def _find_in_module(machine: Machine, module: Module, name: str) -> Value:
         return MISSING
     if module.path:
         return module.gap.derived()
-    return machine.unknown(f"{module.name}.{name} is not modelled", f"{module.name}.{name}", module.gap.inert).something()
+    return machine.unknown(
+        f"{module.name}.{name} is not modelled", f"{module.name}.{name}", module.gap.inert
+    ).something()
 
 
 def _find_in_other(machine: Machine, owner: Value, name: str) -> Value:

@@ -39,7 +39,15 @@ _HOSTS = (
 )
 BY_HOST: dict[type, Class] = {host: _builtin(host.__name__, host=host) for host in _HOSTS}
 BY_HOST[bool] = _builtin("bool", BY_HOST[int], bool)
-_BY_KIND = {**BY_HOST, Function: FUNCTION, Method: METHOD, Native: NATIVE, Module: MODULE, Stream: ITERATOR, Super: SUPER}
+_BY_KIND = {
+    **BY_HOST,
+    Function: FUNCTION,
+    Method: METHOD,
+    Native: NATIVE,
+    Module: MODULE,
+    Stream: ITERATOR,
+    Super: SUPER,
+}
 
 
 def _mirror(host: type) -> Class:

@@ -146,7 +146,11 @@ def _name(machine: Machine, name: Value) -> str:
 def _hasattr(machine: Machine, owner: Value, name: Value) -> Value:
     value = attributes.find(machine, owner, _name(machine, name))
     is_ours = type(owner) in (Module, Instance, Class) and name in owner.attrs
-    if type(value) is Unknown and not is_ours and not (type(owner) is Instance and owner.cls.lookup(name) is not MISSING):
+    if (
+        type(value) is Unknown
+        and not is_ours
+        and not (type(owner) is Instance and owner.cls.lookup(name) is not MISSING)
+    ):
         return value.data()
     return value is not MISSING
 
@@ -270,7 +274,9 @@ def _iter(machine: Machine, source: Value, sentinel: Value = MISSING) -> Value:
 
 def _until(machine: Machine, source: Value, sentinel: Value) -> Iterator[Value]:
     while (item := machine.call(source)) is not sentinel:
-        if machine.choices.decide(comparisons.truth(machine, comparisons.compare(machine, ast.Eq, item, sentinel)), False):
+        if machine.choices.decide(
+            comparisons.truth(machine, comparisons.compare(machine, ast.Eq, item, sentinel)), False
+        ):
             return
         yield item
 

@@ -147,7 +147,9 @@ class Code:
 
     @functools.cached_property
     def text(self) -> str:
-        return "\n".join(self.source.lines[getattr(self.node, "lineno", 1) - 1 : getattr(self.node, "end_lineno", None)])
+        return "\n".join(
+            self.source.lines[getattr(self.node, "lineno", 1) - 1 : getattr(self.node, "end_lineno", None)]
+        )
 
     @functools.cached_property
     def _unusual(self) -> list[ast.AST]:

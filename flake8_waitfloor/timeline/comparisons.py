@@ -89,7 +89,9 @@ def _is_something(machine: Machine, value: Unknown) -> bool:
 
 def _is_sentinel(value: Unknown, other: Value) -> bool:
     """Unseen code never produces the project's own bare `object()`."""
-    return type(other) is Instance and (other.cls is OBJECT or other.cls.is_model) and not value.holds and not other.attrs
+    return (
+        type(other) is Instance and (other.cls is OBJECT or other.cls.is_model) and not value.holds and not other.attrs
+    )
 
 
 def _rich(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> Value:
@@ -212,4 +214,8 @@ def descends(machine: Machine, cls: Value, ancestor: Class) -> bool | Unknown:
         machine.throw("TypeError", "issubclass() needs a class")
     if ancestor in cls.mro:
         return True
-    return cls.unknown_base.data() if cls.unknown_base is not None and (ancestor.is_model or not ancestor.machine) else False
+    return (
+        cls.unknown_base.data()
+        if cls.unknown_base is not None and (ancestor.is_model or not ancestor.machine)
+        else False
+    )

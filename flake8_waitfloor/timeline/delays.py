@@ -105,7 +105,9 @@ def park(machine: Machine, key: Value, timeout: Value = None, source: Place | No
     return woken.data()
 
 
-def post(machine: Machine, loop: Value, callback: Value, delay: Value = None, source: Place | None = None) -> Alarm | None:
+def post(
+    machine: Machine, loop: Value, callback: Value, delay: Value = None, source: Place | None = None
+) -> Alarm | None:
     machine.commit()
     if type(loop) is Unknown or machine.importing:
         escape.escape(machine, [callback], loop if type(loop) is Unknown else machine.unknown(STARTED_AT_IMPORT))

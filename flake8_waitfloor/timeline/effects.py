@@ -101,7 +101,9 @@ class _Reader:
                 escape.escape(self.machine, handed, self.doubt)
         return results
 
-    def _call_function(self, function: Function, args: list[list[Value]], kwargs: dict[str, list[Value]]) -> list[Value]:
+    def _call_function(
+        self, function: Function, args: list[list[Value]], kwargs: dict[str, list[Value]]
+    ) -> list[Value]:
         parameters = function.code.parameters
         defaults = zip(reversed(parameters.positional), reversed(function.defaults), strict=False)
         known = {name: [value] for name, value in (*defaults, *function.keyword_defaults.items())}
@@ -309,7 +311,9 @@ class _Body:
             return [Super(cls, value) for cls in self._load("__class__") if type(cls) is Class for value in receivers]
         args = [self.visit(argument) for argument in node.args if not isinstance(argument, ast.Starred)]
         kwargs = {keyword.arg: self.visit(keyword.value) for keyword in node.keywords if keyword.arg}
-        spread = [a.value for a in node.args if isinstance(a, ast.Starred)] + [k.value for k in node.keywords if not k.arg]
+        spread = [a.value for a in node.args if isinstance(a, ast.Starred)] + [
+            k.value for k in node.keywords if not k.arg
+        ]
         if spread:
             kwargs["*"] = self._reader.items([value for part in spread for value in self.visit(part)])
         callees = self.visit(node.func)

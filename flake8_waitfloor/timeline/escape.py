@@ -127,7 +127,9 @@ def is_constant(instance: Instance) -> bool:
     return type(instance.payload) in SCALARS or instance.cls.lookup("__waitfloor_constant__") is True
 
 
-def take_unknown_time(machine: Machine, doubt: Unknown, args: Sequence[Value] = (), kwargs: Names | None = None) -> None:
+def take_unknown_time(
+    machine: Machine, doubt: Unknown, args: Sequence[Value] = (), kwargs: Names | None = None
+) -> None:
     strand = machine.scheduler.running
     strand.cause = Cause(strand.cause, machine.scheduler.now, "sleep", doubt.place, doubt=doubt)
     machine.doubts.append(doubt)

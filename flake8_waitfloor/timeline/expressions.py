@@ -154,7 +154,10 @@ def _formatted(scope: Scope, node: ast.FormattedValue) -> Evaluate:
 def compile_items(scope: Scope, nodes: list[ast.expr]) -> Callable[[Frame], tuple[list[Value], Unknown | None]]:
     """The function returns the leading items that are certain, and what stands for the rest if they are not."""
     parts = [
-        (isinstance(node, ast.Starred), compile_expression(scope, node.value if isinstance(node, ast.Starred) else node))
+        (
+            isinstance(node, ast.Starred),
+            compile_expression(scope, node.value if isinstance(node, ast.Starred) else node),
+        )
         for node in nodes
     ]
 
@@ -232,7 +235,9 @@ def _dict(scope: Scope, node: ast.Dict) -> Evaluate:
 
 
 def compile_keywords(scope: Scope, keywords: list[ast.keyword]) -> Callable[[Frame], Names]:
-    pairs = _compile_pairs(scope, [(_constant(scope, ast.Constant(k.arg)) if k.arg else None, k.value) for k in keywords])
+    pairs = _compile_pairs(
+        scope, [(_constant(scope, ast.Constant(k.arg)) if k.arg else None, k.value) for k in keywords]
+    )
 
     def evaluate(frame: Frame) -> Names:
         listed, doubt = pairs(frame)

@@ -184,7 +184,11 @@ def await_value(frame: Frame, awaitable: Value) -> Value:
     if type(awaitable) is Generator:
         if awaitable.is_done:
             machine.throw("RuntimeError", "cannot reuse already awaited coroutine")
-        if not awaitable.is_started and awaitable.kind == "coroutine" and awaitable.serial > machine.journal.first_serial:
+        if (
+            not awaitable.is_started
+            and awaitable.kind == "coroutine"
+            and awaitable.serial > machine.journal.first_serial
+        ):
             return awaitable.run_inside(frame)
         inner: Value = awaitable
     else:
@@ -201,7 +205,9 @@ def await_value(frame: Frame, awaitable: Value) -> Value:
 
 def _thrown(machine: Machine, error: Value, value: Value = None, _traceback: Value = None) -> Thrown:
     if type(error) is Class:
-        error = value if type(value) in (Instance, Unknown) else machine.call(error, *(() if value is None else (value,)))
+        error = (
+            value if type(value) in (Instance, Unknown) else machine.call(error, *(() if value is None else (value,)))
+        )
     return Thrown(error, machine.where())
 
 

@@ -6,7 +6,16 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from flake8_waitfloor.timeline import attributes, calls, comparisons, expressions, generators, loops, statements, variables
+from flake8_waitfloor.timeline import (
+    attributes,
+    calls,
+    comparisons,
+    expressions,
+    generators,
+    loops,
+    statements,
+    variables,
+)
 from flake8_waitfloor.timeline.builtin_types import BASE_EXCEPTION, EXCEPTIONS, class_of, is_exception, new_exception
 from flake8_waitfloor.timeline.code import Assign, Evaluate, Execute, Flow, Frame, Origin, Scope
 from flake8_waitfloor.timeline.interrupts import Thrown

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import generators
 from flake8_waitfloor.timeline.builtin_types import BASE_EXCEPTION, NAMESPACE, class_of, is_exception
-from flake8_waitfloor.timeline.values import MISSING, Class, Function, Instance, Method, Module, Native, Value, payload_of
+from flake8_waitfloor.timeline.values import (
+    MISSING,
+    Class,
+    Function,
+    Instance,
+    Method,
+    Module,
+    Native,
+    Value,
+    payload_of,
+)
 
 if TYPE_CHECKING:
     from flake8_waitfloor.timeline.machine import Machine
@@ -20,7 +30,9 @@ _KIND_FLAGS = {
     "coroutine": inspect.CO_COROUTINE,
     "async generator": inspect.CO_ASYNC_GENERATOR,
 }
-_UNSEEN = frozenset({"__traceback__", "__file__", "__path__", "__spec__", "__loader__", "gi_frame", "cr_frame", "__closure__"})
+_UNSEEN = frozenset(
+    {"__traceback__", "__file__", "__path__", "__spec__", "__loader__", "gi_frame", "cr_frame", "__closure__"}
+)
 
 
 def namespace(**attrs: Value) -> Instance:
@@ -111,7 +123,10 @@ def _of_exception(exception: Instance, name: str) -> Value:
         return None
     if not isinstance(args, tuple):
         return args
-    if (name, True) in (("value", is_exception(exception, "StopIteration")), ("code", is_exception(exception, "SystemExit"))):
+    if (name, True) in (
+        ("value", is_exception(exception, "StopIteration")),
+        ("code", is_exception(exception, "SystemExit")),
+    ):
         return args[0] if args else None
     if name in ("errno", "strerror", "filename") and is_exception(exception, "OSError"):
         return args[name == "strerror"] if len(args) > 1 and name != "filename" else None

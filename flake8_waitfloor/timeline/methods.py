@@ -7,7 +7,17 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from flake8_waitfloor.timeline import arithmetic, attributes, comparisons, escape, host, iteration, limits, subscripts, text
+from flake8_waitfloor.timeline import (
+    arithmetic,
+    attributes,
+    comparisons,
+    escape,
+    host,
+    iteration,
+    limits,
+    subscripts,
+    text,
+)
 from flake8_waitfloor.timeline.builtin_types import BY_HOST, VIEWS, method_of
 from flake8_waitfloor.timeline.readings import Reading
 from flake8_waitfloor.timeline.values import (

@@ -317,7 +317,9 @@ def _plain_new(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) -
     if kind in MUTABLES and kind is not bytearray:
         value = kind()
         if kind is deque:
-            value = host.perform(machine, deque, (), kwargs.get("maxlen", args[1] if len(args) > 1 and cls.machine is None else None))
+            value = host.perform(
+                machine, deque, (), kwargs.get("maxlen", args[1] if len(args) > 1 and cls.machine is None else None)
+            )
         if cls.machine is None:
             machine.call_method(value, "__init__", *args, **kwargs)
     else:
@@ -333,7 +335,7 @@ def _plain_new(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) -
 @method_of(*(BY_HOST[kind] for kind in (list, set, deque)))
 def _plain_init(machine: Machine, own: Value, iterable: Value = (), maxlen: Value = None) -> None:
     if type(own) is Instance and type(maxlen) is int:
-        own.payload = deque((), maxlen)
+        own.payload = deque(maxlen=maxlen)
     machine.call_method(payload_of(own), "update" if type(payload_of(own)) is set else "extend", iterable)
 
 

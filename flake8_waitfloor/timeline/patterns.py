@@ -24,7 +24,11 @@ from flake8_waitfloor.timeline.values import MISSING, Class, Undecidable, Value,
 def compile_match(scope: Scope, node: ast.Match) -> Execute:
     subject = expressions.compile_expression(scope, node.subject)
     cases = [
-        (case.pattern, case.guard and conditions.compile_test(scope, case.guard), statements.compile_block(scope, case.body))
+        (
+            case.pattern,
+            case.guard and conditions.compile_test(scope, case.guard),
+            statements.compile_block(scope, case.body),
+        )
         for case in node.cases
     ]
 

@@ -92,7 +92,9 @@ def _observed(scope: Scope, node: ast.stmt, execute: Execute) -> Execute:
     if code.origin is Origin.MODEL or not code.is_function or isinstance(code.node, ast.Lambda):
         return execute
     declared = declarations(code.source).get(node.lineno) if node.lineno != code.node.lineno else None
-    cost = declared if declared and declared.ms and not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else None
+    cost = (
+        declared if declared and declared.ms and not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else None
+    )
     if cost is None and code.origin is Origin.PRODUCT:
         return execute
 
@@ -122,7 +124,9 @@ def _tolerant_block(scope: Scope) -> Execute:
             try:
                 block(frame)
             except (Lost, Stop) as lost:
-                _bind_unknown(scope, frame, node, machine.unknown("an import ends early") if lost.doubt is None else lost.doubt)
+                _bind_unknown(
+                    scope, frame, node, machine.unknown("an import ends early") if lost.doubt is None else lost.doubt
+                )
             except Thrown as thrown:
                 if is_exception(thrown.value, "ImportError") and isinstance(node, ast.If | ast.Raise | ast.Try):
                     raise

@@ -59,7 +59,11 @@ def get_item(machine: Machine, owner: Value, key: Value) -> Value:
 
 
 def _objects_in(container: Value) -> tuple[Value, ...]:
-    objects = [item for item in escape.contents(container) if type(item) not in SCALARS] if type(container) in CONTAINERS else []
+    objects = (
+        [item for item in escape.contents(container) if type(item) not in SCALARS]
+        if type(container) in CONTAINERS
+        else []
+    )
     return (tuple(objects),) if objects else ()
 
 
@@ -110,6 +114,12 @@ def set_plain_item(machine: Machine, owner: Value, key: Value, value: Value = MI
         if value is MISSING:
             host.perform(machine, operator.delitem, owner, key)
         else:
-            host.perform(machine, operator.setitem, owner, key, iteration.to_list(machine, value) if type(key) is slice else value)
+            host.perform(
+                machine,
+                operator.setitem,
+                owner,
+                key,
+                iteration.to_list(machine, value) if type(key) is slice else value,
+            )
     except Undecidable as undecidable:
         escape.blur(machine, owner, undecidable.unknown, [key] if value is MISSING else [key, value])

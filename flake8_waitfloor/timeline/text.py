@@ -47,7 +47,11 @@ def to_repr(machine: Machine, value: Value) -> str:
     if type(value) is Instance:
         return _text(calls.call_special(machine, value, "__repr__"))
     if type(value) is Class:
-        return f"<class '{value.name}'>" if value.machine is None else f"<class '{value.attrs.get('__module__')}.{value.name}'>"
+        return (
+            f"<class '{value.name}'>"
+            if value.machine is None
+            else f"<class '{value.attrs.get('__module__')}.{value.name}'>"
+        )
     return plain_repr(machine, value)
 
 

@@ -69,7 +69,9 @@ class Unknown:
         """Return another value that is unknown for the same reason."""
         held = tuple(value for value in holds if type(value) not in SCALARS)
         inert = self.inert and all(type(value) is Unknown and value.inert for value in held)
-        return Unknown(self.reason, self.place, self.name, inert, self.holds + held if len(self.holds) < 8 else (self, *held))
+        return Unknown(
+            self.reason, self.place, self.name, inert, self.holds + held if len(self.holds) < 8 else (self, *held)
+        )
 
     def data(self) -> Unknown:
         """Return a number, a string or a truth value that is unknown for the same reason."""
