@@ -38,6 +38,6 @@ def _account(outcomes: Sequence[Outcome], verb: str) -> Iterator[str]:
     for each in raises:
         yield f"{each.path}:{each.line}: {verb} the {each.kind} from {ms(each.old_ms)} to {ms(each.new_ms)}"
     for left in left_alone:
-        yield f"{left.path}:{left.line}: left {left.code} alone: {left.why}"
+        yield f"{left.path}:{left.line}: left alone: {left.why}"
     done = f"{verb.capitalize()} {counted(len(raises), 'limit')} in {', '.join(files)}" if files else "Nothing changed"
     yield f"{done}; {counted(len(left_alone), 'finding')} left alone." if left_alone else f"{done}."

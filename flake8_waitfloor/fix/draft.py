@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from flake8_waitfloor.evidence.recorded import load_recorded
+from flake8_waitfloor.engine.cache import analyse_cached
+from flake8_waitfloor.engine.files import recorded_times
 from flake8_waitfloor.fix.edits import Edit, apply
 from flake8_waitfloor.fix.names import Names
 from flake8_waitfloor.fix.syntax import Spot, holder_at
-from flake8_waitfloor.rules.check import CheckedFile, check_file
+from flake8_waitfloor.rules.check import CheckedFile, analyse, judge
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.source.settings import matches
@@ -44,7 +45,8 @@ class Draft:
 
     def checked(self, path: str) -> CheckedFile:
         if path not in self._checked:
-            self._checked[path] = check_file(self.project, path, load_recorded(self.project))
+            analysed = analyse(self.project, path) if self.edited else analyse_cached(self.project, path)
+            self._checked[path] = judge(self.project, analysed, recorded_times(self.project))
         return self._checked[path]
 
     def file(self, path: str) -> SourceFile:

@@ -4,13 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from flake8_waitfloor.fix.draft import Draft
+from flake8_waitfloor.fix.goals import finding_on, is_cramped, is_excused
 from flake8_waitfloor.fix.limits import Key, Limit, limits
 from flake8_waitfloor.fix.writing import Rewrite
 from flake8_waitfloor.floors.results import Wait
-from flake8_waitfloor.rules.finding import Finding
-from flake8_waitfloor.source.comments import is_waived
-
-_ABOUT_LIMITS = ("LAG101", "LAG102", "LAG103", "LAG104", "LAG900")
 
 
 @dataclass(frozen=True, order=True)
@@ -26,7 +23,6 @@ class Raise:
 class LeftAlone:
     path: str
     line: int
-    code: str
     why: str
 
 
@@ -40,34 +36,36 @@ class Outcome:
 def outcome(first: Draft, last: Draft, paths: Sequence[str], refusals: Mapping[Key, str]) -> Outcome:
     shown = first.project.shown
     old, new = limits(first, paths), limits(last, paths)
-    raises = {
-        Raise(shown(limit.of.path), limit.of.line, key.kind, old[key].ms, limit.ms)
+    raises = {  # a timeout scope is both a ceiling and a deadline, and is listed once
+        (limit.place, limit.ms): Raise(shown(limit.of.path), limit.of.line, key.kind, old[key].ms, limit.ms)
         for key, limit in new.items()
         if key in old and limit.ms != old[key].ms
     }
     rewrites = (Rewrite(shown(path), first.project.tree.read(path) or b"", text) for path, text in last.edited.items())
-    return Outcome(tuple(rewrites), tuple(sorted(raises)), tuple(sorted(set(_left_alone(last, paths, refusals)))))
+    left_alone = set(_left_alone(last, paths, refusals))
+    return Outcome(tuple(rewrites), tuple(sorted(raises.values())), tuple(sorted(left_alone)))
 
 
 def _left_alone(draft: Draft, paths: Sequence[str], refusals: Mapping[Key, str]) -> Iterator[LeftAlone]:
-    for path in paths:
-        in_file = limits(draft, [path]).values()
-        for finding in draft.checked(path).findings:
-            if finding.code in _ABOUT_LIMITS:
-                there = [limit for limit in in_file if limit.place == (finding.path, finding.line)]
-                why = _why(draft, finding, there, refusals)
-                yield LeftAlone(draft.project.shown(finding.path), finding.line, finding.code, why)
+    shown = draft.project.shown
+    findings = [finding for path in paths for finding in draft.checked(path).findings]
+    yield from (LeftAlone(shown(each.path), each.line, each.message) for each in findings if each.code == "LAG900")
+    # An inherited deadline that cuts many tests short is one finding, so it is one line here too.
+    cramped = {(finding.path, finding.line) for finding in findings if finding.code == "LAG103"}
+    for key, limit in limits(draft, paths).items():
+        if isinstance(limit.of, Wait):
+            finding = finding_on(draft, limit.of)
+            code = finding and finding.code
+        else:
+            code = "LAG103" if limit.place in cramped and is_cramped(limit) else None
+        if code:
+            yield LeftAlone(shown(limit.of.path), limit.of.line, refusals.get(key) or _why(draft, limit, code))
 
 
-def _why(draft: Draft, finding: Finding, there: Sequence[Limit], refusals: Mapping[Key, str]) -> str:
-    if finding.code == "LAG900":
-        return finding.message
-    if is_waived(draft.file(finding.path), finding.line, finding.code):
+def _why(draft: Draft, limit: Limit, code: str) -> str:
+    """Say why a limit with a finding was not even tried."""
+    if is_excused(draft, limit, code):
         return "it is waived with # noqa"
-    if finding.code == "LAG104":
+    if code == "LAG104":
         return "the state can never change, so no ceiling is long enough"
-    if refusal := next((refusals[limit.key] for limit in there if limit.key in refusals), None):
-        return refusal
-    if any(isinstance(limit.of, Wait) and limit.of.kind == "sleep" for limit in there):
-        return "a longer sleep would slow every run; wait on the condition instead"
-    return "it has no limit that can be raised"
+    return "a longer sleep would slow every run; wait on the condition instead"

@@ -9,7 +9,7 @@ from flake8_waitfloor.fix.markers import marker_edits
 from flake8_waitfloor.fix.outcome import Outcome, outcome
 from flake8_waitfloor.fix.trials import CannotRaise, raised
 from flake8_waitfloor.floors.results import Deadline
-from flake8_waitfloor.gate.judge import judge
+from flake8_waitfloor.gate.judge import judge_patch
 from flake8_waitfloor.source.patches import Patch
 from flake8_waitfloor.source.project import Project
 
@@ -93,7 +93,8 @@ class _Planner:
     def _ask_the_gate(self, draft: Draft) -> None:
         """Judge the files of this step against the disk, so that many small raises cannot add up to a kill."""
         changed = {path: path for path, content in draft.edited.items() if self.draft.edited.get(path) != content}
-        for finding in judge(Patch(draft.original.tree, draft.project.tree, changed)).findings:
+        patch = Patch(draft.original.tree, draft.project.tree, changed)
+        for finding in judge_patch(patch, draft.project.settings).findings:
             if finding.verdict == "KILL":
                 raise CannotRaise(f"the gate would not accept the raise: {finding.code} {finding.message}")
 

@@ -9,6 +9,7 @@ _NO_COMPARISON = {
     Standing.NEVER: "No ceiling is long enough, because the state never changes.",
     Standing.UNKNOWN: "There is no known floor to compare it with.",
     Standing.FAKE_CLOCK: "It passes on a fake clock, so it costs no real time.",
+    Standing.MAY_EXPIRE: "The test passes even if it expires, or is not meant to pass.",
     Standing.EXPIRES: "The test expects it to expire, so all of it is time passed.",
 }
 

@@ -56,6 +56,7 @@ def _wait(wait: Wait, report: Report) -> dict[str, Any]:
         "need_ms": _number(need_ms(wait, report.settings)) if has_need else None,
         "old_ceiling_ms": _number(report.old_ceilings_ms.get((wait.path, wait.line))),
         "expected_to_expire": wait.expected_to_expire,
+        "may_expire": wait.may_expire,
         "fake_clock": wait.fake_clock,
         "never": wait.never and str(wait.never),
         "asserts": wait.asserts,

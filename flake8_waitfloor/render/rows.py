@@ -24,6 +24,7 @@ class Standing(enum.StrEnum):
     UNBOUNDED = "no ceiling"
     UNKNOWN = "floor unknown"
     FAKE_CLOCK = "on a fake clock"
+    MAY_EXPIRE = "free to expire"
     EXPIRES = "expected to expire"
 
     @property
@@ -147,6 +148,8 @@ def _limit(deadline: Deadline, wait: Wait) -> Limit:
 def _standing(wait: Wait, settings: Settings) -> Standing:
     if wait.expected_to_expire:
         return Standing.EXPIRES
+    if wait.may_expire and not wait.unknown:
+        return Standing.MAY_EXPIRE
     if wait.never:
         return Standing.NEVER
     if wait.fake_clock:

@@ -118,7 +118,7 @@ def test_it_says_what_it_left_alone(shop, statements, why):
     shop.write_test(f"def test_slow():\n    {statements}\n")
     changes, said = shop.fix()
     assert changes == {}
-    assert said.startswith("test_shop.py:10: left LAG102 alone: ")
+    assert said.startswith("test_shop.py:10: left alone: ")
     assert why in said
 
 

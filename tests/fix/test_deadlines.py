@@ -64,4 +64,4 @@ def test_an_inherited_one_is_a_choice_for_a_person(shop):
     shop.write_test("pytestmark = pytest.mark.timeout(3)\ndef test_slow():\n    assert after(1).wait(5)\n")
     changes, said = shop.fix()
     assert changes == {}
-    assert "left LAG103 alone: its deadline is shared with other tests" in said
+    assert "left alone: its deadline is shared with other tests" in said

@@ -17,6 +17,7 @@ from flake8_waitfloor.render.rows import Standing, rows, tightest_first
         ({"floor_ms": None}, Standing.UNKNOWN),
         ({"floor_ms": None, "observed_ms": 100}, Standing.ROOM),
         ({"ceiling_ms": 1, "expected_to_expire": True}, Standing.EXPIRES),
+        ({"ceiling_ms": 1, "may_expire": True}, Standing.MAY_EXPIRE),
         ({"ceiling_ms": 1, "fake_clock": True}, Standing.FAKE_CLOCK),
         ({"floor_ms": None, "never": Doubt("a leaked lock", "a.py", 1)}, Standing.NEVER),
     ],
