@@ -78,8 +78,8 @@ class Session:
                 reason = f"pytest ended during this test: {self.last_words()}" if self._has_ended else ""
                 yield started["test"], Run("failed", ms, reason) if self._has_ended else self._stuck(ms)
                 return
-            outcome = ended["outcome"] if ended["ms"] <= self._long * 1000 else "expired"
-            yield started["test"], Run(outcome, ended["ms"], ended["reason"])
+            too_late = ended["ms"] > self._long * 1000
+            yield started["test"], Run("expired" if too_late else ended["outcome"], ended["ms"], ended["reason"])
 
     def let_finish(self) -> None:
         """Give pytest time to write its reports. A thread that a test left behind can keep it from ever exiting."""

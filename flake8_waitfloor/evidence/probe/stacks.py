@@ -75,7 +75,7 @@ def _files_in_use(frames: Iterable[FrameType]) -> set[str]:
             elif type(value) is FunctionType:
                 modules.add(value.__module__)
             else:
-                cls = value if issubclass(type(value), type) else type(value)
+                cls: Any = value if issubclass(type(value), type) else type(value)
                 modules.update(base.__module__ for base in cls.__mro__)
     files = (getattr(sys.modules.get(name), "__file__", None) for name in modules)
     return {file for file in files if isinstance(file, str)}

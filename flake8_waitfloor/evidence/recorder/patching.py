@@ -21,7 +21,7 @@ class Patch(NamedTuple):
 class Patcher(importlib.abc.MetaPathFinder):
     def __init__(self, patches: Iterable[Patch]) -> None:
         self._by_module: dict[str, list[Patch]] = {}
-        self._applied: list[tuple[object, str, Function, Function]] = []
+        self._applied: list[tuple[object, str, object, Function]] = []
         for patch in patches:
             self._by_module.setdefault(patch.module, []).append(patch)
 

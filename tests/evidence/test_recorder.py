@@ -1,0 +1,130 @@
+"""The pytest plugin, in runs of its own."""
+
+import ast
+import importlib.metadata
+import os
+import re
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+
+from flake8_waitfloor.evidence.statements import Statements
+from tests.evidence.traces import rows_of
+
+FIXTURE = Path(__file__).parents[2] / "fixtures" / "recording"
+RECORD = "--waitfloor-record=trace.jsonl"
+
+
+@pytest.mark.parametrize("workers", [(), ("-p", "xdist", "-n", "2")], ids=["one process", "xdist"])
+def test_each_wait_has_its_row_and_no_outcome_changes(here, run_pytest, workers):
+    shutil.copytree(FIXTURE, here, dirs_exist_ok=True)
+    result = run_pytest(RECORD, "-p", "asyncio", "-p", "looptime.plugin", *workers)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "incomplete" not in result.stdout
+
+    source, rows = (here / "test_waits.py").read_text(), rows_of()
+    expected = [
+        (number, text)
+        for number, line in enumerate(source.splitlines(), start=1)
+        if (comment := re.search(r"  # row: (.*)", line))
+        for text in comment[1].split(", ")
+    ]
+    seen = [(r["line"], f"{r['kind']} {r['ceiling_ms'] and round(r['ceiling_ms'])} {r['outcome']}") for r in rows]
+    assert sorted(seen) == sorted(expected)
+    assert {(row["path"], row["run_id"]) for row in rows} == {("test_waits.py", rows[0]["run_id"])}
+    statements = Statements(ast.parse(source))
+    assert [statements.find(row["anchor"]).line for row in rows] == [row["line"] for row in rows]
+    assert next(row for row in rows if row["test"] == "test_waits.py::test_frozen_clock")["elapsed_ms"] >= 30
+
+
+def test_the_plugin_is_installed():
+    entry = importlib.metadata.entry_points(group="pytest11")["waitfloor"]
+    assert entry.value == "flake8_waitfloor.evidence.pytest_plugin"
+
+
+def test_when_off_nothing_is_imported_or_wrapped(write, run_pytest):
+    write(
+        "test_off.py",
+        """
+        import inspect, sys, time
+
+        def test_off():
+            assert inspect.isbuiltin(time.sleep)
+            assert len([name for name in sys.modules if name.startswith("flake8_waitfloor")]) == 3
+        """,
+    )
+    assert run_pytest().returncode == 0
+
+
+def test_when_on_no_library_is_imported(write, run_pytest):
+    write(
+        "test_on.py",
+        """
+        import sys
+
+        def test_on():
+            assert not {"asyncio", "requests", "urllib.request", "ssl", "trio", "rich", "astroid"} & set(sys.modules)
+        """,
+    )
+    assert run_pytest(RECORD).returncode == 0
+
+
+def test_a_killed_run_leaves_its_finished_rows(write, run_pytest):
+    write(
+        "test_killed.py",
+        """
+        import os, signal, time
+
+        def test_killed():
+            time.sleep(0.001)
+            os.kill(os.getpid(), signal.SIGKILL)
+        """,
+    )
+    assert run_pytest(RECORD).returncode == -signal.SIGKILL
+    assert [(row["line"], row["kind"]) for row in rows_of()] == [(4, "pause")]
+
+
+def test_calls_are_placed_in_the_test_or_else_in_the_project(write, run_pytest, server):
+    write(
+        "shop.py",
+        f"""
+        from urllib.request import urlopen
+
+        def fetch():
+            urlopen("{server.will()}", timeout=30).read()
+        """,
+    )
+    write(
+        "test_shop.py",
+        """
+        import threading, pytest, shop
+
+        @pytest.mark.parametrize("url", ["http://ann:s3cret@shop/?key=s3cret"])
+        def test_fetch(url):
+            shop.fetch()
+            worker = threading.Thread(target=shop.fetch)
+            worker.start()
+            worker.join()
+        """,
+    )
+    run_pytest(RECORD)
+    calls = [(row["path"], row["line"], row["test"]) for row in rows_of() if row["kind"] == "call"]
+    test = "test_shop.py::test_fetch[http://shop/]"
+    assert calls == [("test_shop.py", 5, test), ("shop.py", 4, test)]
+
+
+def test_a_file_that_is_no_trace_is_never_overwritten(here, write, run_pytest):
+    write("test_kept.py", "def test_kept(): pass")
+    result = run_pytest("--waitfloor-record", "test_kept.py")
+    assert (result.returncode, (here / "test_kept.py").read_text()) == (4, "def test_kept(): pass")
+    assert "test_kept.py is not a trace" in result.stderr
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_fails_no_test(write, run_pytest):
+    write("test_pause.py", "import time\ndef test_pause(): time.sleep(0.001)")
+    result = run_pytest("--waitfloor-record=/dev/full")
+    assert result.returncode == 0
+    assert "the trace is incomplete" in result.stdout
