@@ -6,6 +6,7 @@ from dataclasses import replace
 from flake8_waitfloor.gate.budgets.judge import judge_budgets
 from flake8_waitfloor.gate.guards import judge_guards
 from flake8_waitfloor.gate.javascript.judge import judge_javascript
+from flake8_waitfloor.gate.nox import judge_noxfiles
 from flake8_waitfloor.gate.verdicts import GateFinding, Judgement, Verdict
 from flake8_waitfloor.gate.waivers import apply_waivers
 from flake8_waitfloor.source.patches import Patch
@@ -23,6 +24,7 @@ def judge_patch(patch: Patch, settings: Settings | None = None) -> Judgement:
     findings = [
         *judge_budgets(patch.before, patch.after, changed),
         *judge_javascript(patch.before, patch.after, changed),
+        *judge_noxfiles(before, after, changed),
     ]
     if python := python_files(changed):
         from flake8_waitfloor.gate.python.judge import judge_python  # astroid loads only for Python files

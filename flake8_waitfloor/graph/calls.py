@@ -241,7 +241,8 @@ def _is_limit(callee: str, keyword: str, value: Value) -> bool:
 
 
 def _shell_pause_ms(knowledge: Knowledge, arguments: Arguments) -> Quantity | None:
-    given = [argument.value for argument in arguments.positional] or [arguments.value(None, "args", "cmd")]
+    given: list[Value | None] = [argument.value for argument in arguments.positional]
+    given = given or [arguments.value(None, "args", "cmd")]
     if isinstance(given[0], Items):
         given = [item.value for item in given[0].items]
     texts = [arithmetic.as_text(part) for part in given if part is not None]

@@ -121,7 +121,7 @@ def _selected_worlds(folder: Folder, node: Node, frame: Frame) -> frozenset[Worl
     if isinstance(node, nodes.Call) and scopes.last_name(node) == "startswith" and len(node.args) == 1:
         left, op, right = getattr(node.func, "expr", node.func), "startswith", node.args[0]
     elif isinstance(node, nodes.Compare) and len(node.ops) == 1:
-        left, (op, right) = node.left, node.ops[0]
+        left, [(op, right)] = node.left, node.ops
     else:
         return None
     sides = [(side, _unsliced(folder, side, frame)) for side in (left, right)]
@@ -153,5 +153,5 @@ def _holds(op: str, left: object, right: object) -> bool:
     if op == "startswith" and isinstance(left, str) and isinstance(right, str | tuple):
         return left.startswith(right)
     if op in ("in", "not in") and isinstance(right, str | tuple):
-        return (left in right) == (op == "in")  # type: ignore[operator]
+        return (left in right) == (op == "in")
     return arithmetic.COMPARISONS[op](left, right)

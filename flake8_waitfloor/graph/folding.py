@@ -186,7 +186,7 @@ class Folder:
             case nodes.Tuple() | nodes.List():
                 whole = self.binding(parent, name, frame).value
                 if isinstance(whole, Items) and len(whole.items) == len(parent.elts):
-                    return whole.items[parent.elts.index(target)].value
+                    return whole.items[int(parent.elts.index(target))].value
             case nodes.For() | nodes.Comprehension():
                 if isinstance(source := self.fold(parent.iter, frame), Items) and source.items:
                     return arithmetic.either([item.value for item in source.items])

@@ -51,12 +51,8 @@ def controls(walk: "Walk", callee: Function | Class, arguments: Arguments, place
 
 def _is_abstract(function: Node) -> bool:
     body = function.body if isinstance(function, nodes.FunctionDef) else [function]
-    return all(
-        isinstance(each, nodes.Pass | nodes.Raise)
-        or isinstance(getattr(each, "value", None), nodes.Const)
-        and isinstance(each, nodes.Expr)
-        for each in body
-    )
+    written = (each.value if isinstance(each, nodes.Expr) else each for each in body)
+    return all(isinstance(each, nodes.Pass | nodes.Raise | nodes.Const) for each in written)
 
 
 def _is_one_call(function: Node) -> bool:

@@ -139,7 +139,7 @@ class Arguments:
 
     def value(self, position: int | None, *keywords: str) -> Value | None:
         argument = self.get(position, *keywords)
-        return argument and argument.value
+        return argument.value if argument else None
 
     def followed_by(self, later: "Arguments") -> "Arguments":
         return Arguments(self.positional + later.positional, {**self.keywords, **later.keywords}, later.call)

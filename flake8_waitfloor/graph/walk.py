@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from astroid import nodes
 
-from flake8_waitfloor.graph import blocks, configured, loops, marks, objects, product_calls, scopes
+from flake8_waitfloor.graph import blocks, configured, loops, marks, naming, objects, product_calls, scopes
 from flake8_waitfloor.graph.assertions import Assertions, is_assertion_call
 from flake8_waitfloor.graph.calls import Knowledge, is_inert, outside_controls, waiting_assertion
 from flake8_waitfloor.graph.conditions import condition, fact
@@ -261,7 +261,8 @@ class Walk:
             rest = packed.items if isinstance(packed, Items) else arguments.positional[index + 1 :]
             value, later = argument.value, Arguments(rest, call=node)
             if isinstance(value, Partial):
-                value, later = value.callee, value.arguments.followed_by(later)
+                later = value.arguments.followed_by(later)
+                value = value.callee
             if not isinstance(value, Outside):
                 self._hand_on(value, later, node)
             elif later.positional and value.arguments is None and "." in value.name.strip(UNKNOWN + "."):

@@ -192,7 +192,7 @@ IN_THE_BODY = [
     # Retries
     (
         "assert job.poll()",
-        "for _ in range(3):\n    try:\n        assert job.poll()\n        break\n    except AssertionError:\n        pass",
+        "for _ in range(3):\n try:\n  assert job.poll()\n  break\n except AssertionError:\n  pass",
         RETRY,
     ),
     ("assert job.poll()", "try:\n    assert job.poll()\nexcept AssertionError:\n    assert job.poll()", RETRY),
@@ -236,7 +236,8 @@ ON_THE_TEST = [
     (
         "",
         "def again(test):\n    def wrapper(job):\n        for _ in range(3):\n            try:\n"
-        "                return test(job)\n            except AssertionError:\n                pass\n    return wrapper\n@again",
+        "                return test(job)\n            except AssertionError:\n                pass\n"
+        "    return wrapper\n@again",
         RETRY,
     ),
     ("@pytest.mark.flaky(reruns=2)", "from flaky import flaky\n@flaky(max_runs=3)", ""),

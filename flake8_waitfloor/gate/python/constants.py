@@ -56,4 +56,4 @@ def _read(revision: Revision, path: str | None, constant: Definition) -> Control
     value = revision.folder.variable(scope, constant.name, module.frame)
     amount = duration(value, naming.unit_ms(constant.name) or 1000.0)
     place = Place.of(scope.locals[constant.name][-1], constant.name)
-    return amount and Control("ceiling", (place,), constant.name, amount)
+    return Control("ceiling", (place,), constant.name, amount) if amount else None

@@ -89,7 +89,10 @@ def _written(blocks: list[_Block], indent: str) -> Iterator[tuple[str, int]]:
         if head.opens_block and (
             is_orphan or keyword in ("match", "case") or (keyword, previous) == ("finally", "else")
         ):
-            text, keyword = "if unseen:", "if"
+            if keyword == "except":
+                yield f"{indent}try: pass", head.line
+            else:
+                text, keyword = "if unseen:", "if"
         if keyword == "@" and upcoming not in ("@", "def", "class"):
             text = text[1:]
         yield from ((indent + comment, head.line) for comment in head.comments)
