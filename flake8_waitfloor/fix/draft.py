@@ -72,7 +72,7 @@ class Draft:
             (not project.is_test_code(path), "is not test code"),
             (project.is_excluded(path), "is excluded"),
             (matches(path, project.settings.pin), "is pinned"),
-            (not os.access(on_disk, os.W_OK) or not on_disk.stat().st_mode & 0o222, "is read-only"),
+            (not os.access(on_disk, os.W_OK), "is read-only"),
         ):
             if is_so:
                 return f"{project.shown(path)} {problem}"

@@ -61,7 +61,8 @@ def test_a_full_disk_changes_no_file(shop, monkeypatch):
     assert list(shop.root.glob(".waitfloor-*")) == []
 
 
-def test_files_that_are_not_its_to_edit(shop):
+def test_files_that_are_not_its_to_edit(shop, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: bool(os.stat(path).st_mode & 0o200))  # also when run as root
     shop.write("pyproject.toml", "[tool.waitfloor]\npin = ['test_pinned.py']\n")
     shop.write("test_pinned.py", SOURCE.format(1))
     shop.write("test_locked.py", SOURCE.format(1)).chmod(0o444)
