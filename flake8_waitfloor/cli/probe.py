@@ -84,7 +84,9 @@ def run(arguments: argparse.Namespace) -> int:
             lambda done, total: bar.update(task, completed=done, total=total),
         )
     causes = {
-        test.id: [dataclasses.replace(found, path=project.shown(found.path)) for found in causes_of_hang(project, hang)]
+        test.id: [
+            dataclasses.replace(found, path=project.shown(found.path)) for found in causes_of_hang(project, test, hang)
+        ]
         for test in probe.ran
         if (hang := test.first("expired"))
     }

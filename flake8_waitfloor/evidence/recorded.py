@@ -28,6 +28,12 @@ class _Seen(NamedTuple):
     ceiling_ms: float | None
 
 
+class _Time(NamedTuple):
+    seen: _Seen
+    ms: float
+    trace: int  # which of the traces has it
+
+
 def load_recorded(project: Project, extra_paths: Sequence[str] = ()) -> SlowestRecorded | None:
     """Read the traces of the `traces` setting from the project's tree, and `extra_paths` from disk."""
     traces = [_slowest_in(name, content) for name, content in _configured_traces(project)]
@@ -91,11 +97,11 @@ def _same_file(recorded: str, path: str) -> bool:
 class _Evidence:
     def __init__(self, project: Project, traces: Iterable[Mapping[_Seen, float]]) -> None:
         self._project = project
-        self._by_path: dict[str, list[tuple[_Seen, float]]] = {}
-        self._placed: dict[str, dict[int, list[tuple[_Seen, float]]]] = {}
-        for trace in traces:
+        self._by_path: dict[str, list[_Time]] = {}
+        self._placed: dict[str, dict[int, list[_Time]]] = {}
+        for number, trace in enumerate(traces):
             for seen, ms in trace.items():
-                self._by_path.setdefault(seen.path, []).append((seen, ms))
+                self._by_path.setdefault(seen.path, []).append(_Time(seen, ms, number))
 
     def __call__(self, wait: Wait) -> float | None:
         if wait.kind == "sleep":
@@ -103,13 +109,16 @@ class _Evidence:
         if wait.path not in self._placed:
             self._placed[wait.path] = self._place(wait.path)
         times = self._placed[wait.path].get(wait.line, [])
+        # One statement can hold several waits. Where a trace has this ceiling, its other rows are about the others.
+        exact = {time.trace for time in times if time.seen.ceiling_ms == wait.ceiling_ms}
+        times = [time for time in times if time.trace not in exact or time.seen.ceiling_ms == wait.ceiling_ms]
         test = _test_name(public_text(wait.test))
-        own = [ms for seen, ms in times if seen.test == test]
+        own = [ms for seen, ms, _ in times if seen.test == test]
         # The analysis cannot always spell a parametrized row's id. A row with another ceiling says nothing about it.
-        related = [ms for seen, ms in times if "[" not in test or seen.ceiling_ms == wait.ceiling_ms]
+        related = [ms for seen, ms, _ in times if "[" not in test or seen.ceiling_ms == wait.ceiling_ms]
         return max(own or related, default=None)
 
-    def _place(self, path: str) -> dict[int, list[tuple[_Seen, float]]]:
+    def _place(self, path: str) -> dict[int, list[_Time]]:
         """Sort a file's recorded times by the lines that their waits have today."""
         names = [
             name
@@ -120,10 +129,10 @@ class _Evidence:
         if source is None:
             return {}
         statements = Statements(source.tree)
-        placed: dict[int, list[tuple[_Seen, float]]] = {}
-        for seen, ms in (time for name in names for time in self._by_path[name]):
-            if seen.anchor is None:
-                placed.setdefault(seen.line, []).append((seen, ms))
-            elif statement := statements.find(seen.anchor):
-                placed.setdefault(statement.line, []).append((seen, ms))
+        placed: dict[int, list[_Time]] = {}
+        for time in (time for name in names for time in self._by_path[name]):
+            if time.seen.anchor is None:
+                placed.setdefault(time.seen.line, []).append(time)
+            elif statement := statements.find(time.seen.anchor):
+                placed.setdefault(statement.line, []).append(time)
         return placed

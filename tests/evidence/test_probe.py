@@ -163,20 +163,16 @@ def test_no_process_is_left_behind(here, write, stop):
         import subprocess, threading
 
         def test_daemon():
-            subprocess.run("sleep 600 &", shell=True, start_new_session=True)
-            with open("started", "w") as pipe:
-                pipe.write("yes")
+            subprocess.run("sleep 600 & echo $! > started", shell=True, start_new_session=True)
             threading.Event().wait()
         """,
     )
     os.mkfifo("started")
     command = [sys.executable, "-m", "flake8_waitfloor", "probe", "--short=1", "--long=600", "--load=1"]
     with subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as running:
-        (here / "started").read_text()
-        started = psutil.Process(running.pid).children(recursive=True)
+        daemon = psutil.Process(int((here / "started").read_text()))
+        started = [daemon, *psutil.Process(running.pid).children(recursive=True)]
         keepers = psutil.Process(running.pid).children()
-        names = [process.name() for process in started]
         running.send_signal(stop)
     _, alive = psutil.wait_procs([process for process in started if process not in keepers], timeout=60)
-    assert "sleep" in names
     assert alive == []

@@ -20,7 +20,7 @@ RECORD = "--waitfloor-record=trace.jsonl"
 @pytest.mark.parametrize("workers", [(), ("-p", "xdist", "-n", "2")], ids=["one process", "xdist"])
 def test_each_wait_has_its_row_and_no_outcome_changes(here, run_pytest, workers):
     shutil.copytree(FIXTURE, here, dirs_exist_ok=True)
-    result = run_pytest(RECORD, "-p", "asyncio", "-p", "looptime.plugin", *workers)
+    result = run_pytest(RECORD, "-p", "asyncio", "-p", "looptime_plugin", *workers)
     assert result.returncode == 0, result.stdout + result.stderr
     assert "incomplete" not in result.stdout
 

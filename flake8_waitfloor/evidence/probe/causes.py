@@ -2,12 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable
 
-from flake8_waitfloor.evidence.probe.results import Run
+from flake8_waitfloor.evidence.probe.results import ProbedTest, Run
 from flake8_waitfloor.evidence.probe.stacks import Frame
 from flake8_waitfloor.evidence.recorder.frames import Origin, origin
-from flake8_waitfloor.evidence.statements import Statements
 from flake8_waitfloor.rules import leaked_lock
 from flake8_waitfloor.rules.check import check_file
 from flake8_waitfloor.rules.finding import Finding
@@ -22,15 +20,11 @@ def is_own(path: str) -> bool:
     return origin(path) is Origin.PROJECT and not path.startswith("<")
 
 
-def causes_of_hang(project: Project, run: Run) -> list[Finding]:
+def causes_of_hang(project: Project, test: ProbedTest, run: Run) -> list[Finding]:
     frames = [frame for stack in run.stacks for frame in stack.frames if is_own(frame.path)]
     files = {path: file for path in {*run.files, *(f.path for f in frames)} if (file := _source(project, path))}
     stuck_text = "\n".join(files[f.path].lines[f.line - 1] for f in frames if _has_line(files, f))
-    found = [
-        finding
-        for path in {frame.path for frame in frames} & files.keys()
-        for finding in _endless_waits(project, files[path], [frame.line for frame in frames if frame.path == path])
-    ]
+    found = _endless_waits(project, test)
     for file in files.values():
         found += [leak for leak in leaked_lock.check(file) if _names_lock(stuck_text, file.lines[leak.line - 1])]
     return sorted(set(found))
@@ -47,13 +41,10 @@ def _has_line(files: dict[str, SourceFile], frame: Frame) -> bool:
     return frame.path in files and 1 <= frame.line <= len(files[frame.path].lines)
 
 
-def _endless_waits(project: Project, file: SourceFile, stuck_lines: Iterable[int]) -> list[Finding]:
-    if not project.is_test_code(file.path):
-        return []
-    statements = filter(None, map(Statements(file.tree).at, stuck_lines))
-    lines = {holder.line for statement in statements for holder in (statement, *statement.loops)}
-    findings = check_file(project, file.path).findings
-    return [found for found in findings if found.code == "LAG104" and found.path == file.path and found.line in lines]
+def _endless_waits(project: Project, test: ProbedTest) -> list[Finding]:
+    """Follow the stuck test alone. Any of its waits that can never end lies on its path."""
+    path, name = project.relative(test.path), test.id.partition("::")[2].partition("[")[0]
+    return [found for found in check_file(project, path, only=[name]).findings if found.code == "LAG104"]
 
 
 def _names_lock(stuck_text: str, acquire_line: str) -> bool:

@@ -22,6 +22,7 @@ class Run:
 @dataclass
 class ProbedTest:
     id: str
+    path: str
     runs: list[Run] = field(default_factory=list)
 
     def first(self, outcome: str) -> Run | None:

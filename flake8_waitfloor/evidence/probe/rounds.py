@@ -42,12 +42,12 @@ def _run_session(
     """Run tests until the process is lost, and return those that are left."""
     with Session(arguments, wanted, probe.long_ms) as session:
         try:
-            left = dict.fromkeys(session.collect())
+            left = session.collect()
         except WaitfloorError as error:
             probe.errors.append(str(error))
             return []
         if wanted is None:
-            probe.tests = {test: ProbedTest(test) for test in left}
+            probe.tests = {test: ProbedTest(test, path) for test, path in left.items()}
             probe.errors += session.uncollected
         probe.errors += [
             f"{test} was not collected again; is its id stable?" for test in wanted or () if test not in left
@@ -55,7 +55,7 @@ def _run_session(
         count = len(left)
         report_progress(None)
         for test, run in session.runs():
-            probe.tests.setdefault(test, ProbedTest(test)).runs.append(run)
+            probe.tests[test].runs.append(run)
             left.pop(test, None)
             report_progress(probe.tests[test])
             if not left:

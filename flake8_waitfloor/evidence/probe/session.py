@@ -57,12 +57,13 @@ class Session:
     def __exit__(self, *error: object) -> None:
         self._cleanup.close()
 
-    def collect(self) -> list[str]:
+    def collect(self) -> dict[str, str]:
+        """Return the file of each test, by its id."""
         patience = max(MIN_IDLE_SECONDS, self._long)
         while event := self._next(patience):
             if event["event"] == "collected":
                 self._pid = event["pid"]
-                return list(dict.fromkeys(event["tests"]))
+                return dict(event["tests"])
             self.uncollected.append(f"{event['name'] or 'the session'} could not be collected: {event['reason']}")
         if self._has_ended:
             raise WaitfloorError(f"pytest did not start: {self.last_words()}")

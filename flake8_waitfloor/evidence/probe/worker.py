@@ -84,7 +84,7 @@ class _Reporter:
             items[:] = [item for item in items if item.nodeid in wanted]
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        self._send("collected", tests=[item.nodeid for item in session.items], pid=self._pid)
+        self._send("collected", tests={item.nodeid: str(item.path) for item in session.items}, pid=self._pid)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:

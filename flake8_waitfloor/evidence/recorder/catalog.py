@@ -65,7 +65,7 @@ def _busypie(method: str) -> Patch:
     return _wait(
         "busypie.condition",
         f"ConditionBuilder.{method}",
-        lambda arguments: arguments.positional[0]._condition.wait_time_in_secs,
+        lambda arguments: arguments.positional[0]._condition.max_wait_time,
         interval=lambda arguments: arguments.positional[0]._condition.poll_interval,
         expired=_is_false,
     )
@@ -105,7 +105,7 @@ WAITS = (
     _wait("gevent", "joinall", _argument(1), expired=_greenlets_left),
     _wait("polling2", "poll", lambda arguments: arguments.get(4, "timeout") or None, interval=_argument(1, "step")),
     _wait("waiting", "wait", _argument(1, "timeout_seconds"), interval=_argument(2, "sleep_seconds", 1)),
-    *map(_busypie, ("until", "until_async", "until_asserted")),
+    *map(_busypie, ("until", "until_async", "until_asserted", "until_asserted_async")),
     *_scope("asyncio", "Timeout", "__aenter__ __aexit__", _ASYNCIO),
     *_scope("async_timeout", "Timeout", "__aenter__ __aexit__", _ASYNC_TIMEOUT),
     *_scope("anyio._backends._asyncio", "CancelScope", "__enter__ __exit__", _ANYIO),

@@ -3,6 +3,7 @@
 import functools
 import time
 from collections.abc import Callable
+from traceback import walk_tb
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from flake8_waitfloor.evidence.recorder.trace_file import TraceFile
@@ -41,7 +42,9 @@ class Recorder:
     def note_fault(self, error: Exception) -> None:
         self.faults += 1
         if not self.first_fault:
-            self.first_fault = (isinstance(error, OSError) and error.strerror) or type(error).__name__
+            *_, (frame, line) = (None, 0), *walk_tb(error.__traceback__)
+            where = f" in {frame.f_code.co_qualname}, line {line}" if frame else ""
+            self.first_fault = (isinstance(error, OSError) and error.strerror) or type(error).__name__ + where
 
 
 # One for the process, like the functions that it wraps.
