@@ -16,7 +16,7 @@ from flake8_waitfloor.gate.python.judge import judge_python
 from flake8_waitfloor.gate.verdicts import GateFinding, Judgement
 from flake8_waitfloor.gate.waivers import apply_waivers
 from flake8_waitfloor.source.diffs import FileDiff, Side
-from flake8_waitfloor.source.patches import Patch, Snapshot
+from flake8_waitfloor.source.patches import NoFiles, Patch, Snapshot
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.source.settings import FLAKE8_CONFIGS, Settings
 
@@ -27,17 +27,6 @@ _OUR_SETTINGS = re.compile(
     r"tool\.waitfloor|^\s*waitfloor[-_]|\bLAG\d*\b|^\s*(min.margin|max.raise|allow.pauses|source.roots|pin|traces) *=",
     re.MULTILINE,
 )
-
-
-class _NoFiles:
-    def __init__(self, root: Path) -> None:
-        self.root = root
-
-    def read(self, path: str) -> None:
-        return None
-
-    def names(self, folder: str) -> frozenset[str]:
-        return frozenset()
 
 
 def judge_hunks(folder: Path, diffs: Sequence[FileDiff], settings: Settings) -> Judgement:
@@ -51,7 +40,7 @@ def judge_hunks(folder: Path, diffs: Sequence[FileDiff], settings: Settings) -> 
         if diff.path.endswith(("pyproject.toml", *FLAKE8_CONFIGS)) and _OUR_SETTINGS.search("\n".join(texts)):
             message = "the patch may edit waitfloor's settings; judge it in the repository"
             findings.append(GateFinding(diff.path, diff.hunks[0].new.start + 1, "LAG206", "REVIEW", message))
-    nothing = _NoFiles(folder)
+    nothing = NoFiles(folder)
     names_only = Snapshot(nothing, {diff.new_path: b"" for diff in diffs if diff.new_path})
     findings += judge_guards(Patch(nothing, names_only, changed), settings)
     return conclude(Project(nothing, settings), findings, [NOTE])
@@ -83,7 +72,7 @@ def _judge_python(folder: Path, diffs: Sequence[FileDiff], settings: Settings) -
     old = {diff.old_path: _fragment(diff.reversed()) for diff in diffs if diff.old_path}
     new = {diff.new_path: _fragment(diff) for diff in diffs if diff.new_path}
     before, after = (
-        Project(Snapshot(_NoFiles(folder), {path: each.text.encode() for path, each in side.items()}), settings)
+        Project(Snapshot(NoFiles(folder), {path: each.text.encode() for path, each in side.items()}), settings)
         for side in (old, new)
     )
     changed = Patch.between(before.tree, after.tree, old | new).changed

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from flake8_waitfloor.source.git import Repository
 from flake8_waitfloor.source.trees import DiskTree, Overlay, Tree, folders_above
@@ -50,6 +51,19 @@ class Snapshot(Overlay):
         if folder not in self._listings:
             self._listings[folder] = super().names(folder)
         return self._listings[folder]
+
+
+class NoFiles:
+    """An empty tree, for an overlay that stands alone."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def read(self, path: str) -> None:
+        return None
+
+    def names(self, folder: str) -> frozenset[str]:
+        return frozenset()
 
 
 class Subtree:

@@ -8,9 +8,14 @@ from pathlib import Path
 from flake8_waitfloor.gate.hunks import judge_hunks
 from flake8_waitfloor.gate.judge import judge_patch
 from flake8_waitfloor.source.diffs import parse_diff
-from flake8_waitfloor.source.patches import Patch
+from flake8_waitfloor.source.patches import NoFiles, Patch, Snapshot
 from flake8_waitfloor.source.settings import Settings
-from tests.gate.edits import tree
+
+
+def tree(files):
+    return Snapshot(
+        NoFiles(Path.cwd()), {path: None if text is None else text.encode() for path, text in files.items()}
+    )
 
 
 def judge(before, changes):

@@ -33,7 +33,7 @@ def test_a_constant_is_judged_at_every_wait_that_it_feeds():
         "app/limits.py": "BASE = 2\n",
         "tests/budgets.py": "from app.limits import BASE as UNIT\nSLOW = UNIT * 2\n",
         "tests/test_a.py": "from budgets import SLOW\ndef test_a(job):\n    job.done.wait(SLOW)\n",
-        "tests/test_b.py": "import budgets\ndef test_b(job):\n    job.count(budgets.SLOW)\n    job.join(budgets.SLOW)\n",
+        "tests/test_b.py": "import budgets as b\ndef test_b(job):\n    job.count(b.SLOW)\n    job.join(b.SLOW)\n",
     }
     assert places(changed(before, "app/limits.py", "2", "20")) == [
         ("tests/test_a.py", 3, "LAG201"),
@@ -125,7 +125,7 @@ def test_collect_ignore_deselects_only_files_that_ran():
 
 
 def test_a_collection_hook_can_rerun_every_test():
-    hook = "import pytest\ndef pytest_collection_modifyitems(items):\n    for item in items:\n        item.add_marker({})\n"
+    hook = "import pytest\ndef pytest_collection_modifyitems(items):\n for item in items:\n  item.add_marker({})\n"
     changes = {"conftest.py": hook.format("pytest.mark.flaky(reruns=2)")}
     assert outcome(judge({TEST: PLAIN}, changes)) == "LAG203 KILL"
 

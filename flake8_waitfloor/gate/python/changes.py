@@ -1,7 +1,7 @@
 """Pairs the tests, fixtures and functions of two revisions, through moves and renames."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -58,7 +58,7 @@ class Comparison:
 
     def of_test_code(self) -> list[Change]:
         """List the affected tests, and those helpers and fixtures that no test in sight accounts for."""
-        pairs = [(old, new) for old, new in self._pairs if self.new.project.is_test_code(new.path)]
+        pairs = [(old, new) for old, new in self._pairs if self._is_test_code(old, new)]
         tests = [self._change(old, new) for old, new in pairs if new.kind == "test"]
         helpers = [self._change(old, new) for old, new in pairs if new.kind != "test"]
         in_old_tests = {name for test in tests if not test.is_new for name in test.new.followed}
@@ -72,7 +72,7 @@ class Comparison:
         return [row for test in tests for row in self._by_row(test)] + unaccounted
 
     def of_product_code(self) -> list[Change]:
-        changes = [self._change(old, new) for old, new in self._pairs if not self.new.project.is_test_code(new.path)]
+        changes = [self._change(old, new) for old, new in self._pairs if not self._is_test_code(old, new)]
         by_id = {change.unit.id: change for change in changes}
         waiting = [change for change in changes if not change.is_new]
         while waiting:  # a new function that old code now calls is part of that code
@@ -88,18 +88,31 @@ class Comparison:
         scope = unit.name.rpartition(".")[0] if unit.name.endswith(f".{name}") else ""
         return self.reach.is_mentioned(unit.path, Definition(scope, name, "function", ""))
 
+    def _is_test_code(self, old: Unit | None, new: Unit) -> bool:
+        return self.new.project.is_test_code(new.path) or (old is not None and old.kind == "test")
+
+    def tests_importing(self, functions: Iterable[Unit]) -> Iterator[Change]:
+        """Yield the unaffected tests in the files that import these product functions, or their classes."""
+        paths = {path for unit in functions for path in self.reach.test_files_importing(unit)}
+        for path in sorted(paths):
+            old = self.old.units(self.reach.old_path(path))
+            for name, unit in self.new.units(path).items():
+                if unit.kind == "test" and name in old and not self.reach.includes(path, unit):
+                    yield self._change(old[name], unit)
+
     def _change(self, old: Unit | None, new: Unit) -> Change:
         before = self.old.summary(old) if old else Summary(new)
-        return Change(before, self.new.summary(new), self.new.project.is_test_code(new.path), is_new=old is None)
+        return Change(before, self.new.summary(new), self._is_test_code(old, new), is_new=old is None)
 
     def _as_used(self, helper: Change) -> Change:
         """A new helper is part of the old tests if they name it, even on an object whose class is unknown."""
         unit = helper.unit
         if not helper.is_new:
             return helper
-        if unit.name == TOP_LEVEL:
+        if unit.is_implicit:
             folder = unit.path.removesuffix("conftest.py")
-            is_used = folder != unit.path and any(self.old.project.python_files(folder.rstrip("/")))
+            old_files = self.old.project.python_files(folder.rstrip("/")) if folder != unit.path else ()
+            is_used = any(map(self.old.project.is_test_file, old_files))
         else:
             call = f".{unit.function.node.name}("
             users = ((self.old.text(old), self.new.text(new)) for old, new in self._pairs if old)

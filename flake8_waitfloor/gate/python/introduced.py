@@ -1,5 +1,6 @@
 """The findings of flake8 that a patch introduces. Those that the base had are not its doing."""
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -11,10 +12,27 @@ from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.graph.units import Unit
 from flake8_waitfloor.rules.finding import Finding
 
+MAX_UNCHANGED_TESTS = 50  # so that the cost follows the patch
+_DELAYS = ("ceiling", "timer", "pause", "interval", "retry")
+_SIGNALS = frozenset("start set release notify notify_all put put_nowait set_result create_task submit".split())
+
 
 def tests_to_follow(changes: Sequence[Change]) -> list[Unit]:
     """A test with no time control of any kind has no wait for a finding to land on."""
     return [each.unit for each in changes if each.unit.kind == "test" and each.new.of("ceiling", "pause", "deadline")]
+
+
+def tests_behind(comparison: Comparison, product: Sequence[Change]) -> list[Change]:
+    """List unchanged tests that wait, and whose floors can have moved with the timing of the product."""
+    retimed = [change.unit for change in product if not change.is_new and _is_retimed(change)]
+    looked_at = itertools.islice(comparison.tests_importing(retimed), MAX_UNCHANGED_TESTS)
+    return [change for change in looked_at if tests_to_follow([change])]
+
+
+def _is_retimed(change: Change) -> bool:
+    old, new = (Counter((each.kind, each.amount) for each in side) for side in change.sides(*_DELAYS))
+    was, now = (Counter(each.what.rpartition(".")[2] for each in side) for side in change.sides("call"))
+    return bool(new - old) or not _SIGNALS.isdisjoint(was - now)
 
 
 def judge_introduced(comparison: Comparison, changes: Sequence[Change], floors: Floors) -> Iterator[GateFinding]:

@@ -8,7 +8,7 @@ from flake8_waitfloor.gate.python.changes import Comparison
 from flake8_waitfloor.gate.python.checks import judge_checks
 from flake8_waitfloor.gate.python.constants import judge_constants
 from flake8_waitfloor.gate.python.floors import Floors
-from flake8_waitfloor.gate.python.introduced import judge_introduced, tests_to_follow
+from flake8_waitfloor.gate.python.introduced import judge_introduced, tests_behind, tests_to_follow
 from flake8_waitfloor.gate.python.pauses import judge_pauses
 from flake8_waitfloor.gate.python.retries import judge_product_retries, judge_test_retries
 from flake8_waitfloor.gate.python.skips import judge_deletions, judge_skips
@@ -25,7 +25,8 @@ def judge_python(
     comparison = Comparison(before, after, changed)
     tests, product = comparison.of_test_code(), comparison.of_product_code()
     waits = WaitChanges(comparison, tests)
-    wanted = [*tests_to_follow(tests), *(change.unit for change in waits.raising_in())]
+    checked = [] if is_partial else [*tests, *tests_behind(comparison, product)]
+    wanted = [*tests_to_follow(checked), *(change.unit for change in waits.raising_in())]
     floors = Floors(after, None, ()) if is_partial else Floors(after, load_recorded(after), wanted)
 
     findings = [ruling.finding for ruling in waits.rulings(floors)]
@@ -40,7 +41,7 @@ def judge_python(
     findings += judge_product_timeouts(product)
     findings += judge_constants(comparison, [*tests, *product], is_partial)
     if not is_partial:
-        findings += judge_introduced(comparison, tests, floors)
+        findings += judge_introduced(comparison, checked, floors)
     return [*findings, *_unread(comparison)]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from flake8_waitfloor.floors.results import Deadline, FollowedTest, Wait
 from flake8_waitfloor.gate.python.amounts import in_ms
@@ -12,6 +12,7 @@ from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.graph.calls import UNSEEN_DEFAULT
 from flake8_waitfloor.graph.controls import Control, Place
 from flake8_waitfloor.rules.need import largest_matched_ms, need_ms, suggested_ms
+from flake8_waitfloor.rules.tight_deadline import required_ms
 from flake8_waitfloor.source.durations import format_ms
 from flake8_waitfloor.source.settings import Settings
 
@@ -137,18 +138,13 @@ class Matcher:
 
     def _clearing_ms(self, raised: Raise) -> float:
         """Return the deadline at or below which the test has a LAG103."""
-        points = [0.0]
-        for run in self._runs:
-            for deadline in (each for each in run.deadlines if _is_deadline_of(each, raised.new)):
-                waits = (run.waits[index] for index in deadline.waits)
-                ends = (wait.before_ms - deadline.started_ms + self._counted_ms(wait, run) for wait in waits)
-                points += [deadline.spent_ms, *ends]
-        return max(points)
+        runs = [replace(run, waits=tuple(self._as_counted(wait, run) for wait in run.waits)) for run in self._runs]
+        points = (required_ms(run, each) for run in runs for each in run.deadlines if _is_deadline_of(each, raised.new))
+        return max(points, default=0.0)
 
-    def _counted_ms(self, wait: Wait, run: FollowedTest) -> float:
-        if wait.ceiling_ms is None or wait.fake_clock:
-            return wait.floor_ms or 0.0
-        return next((ms for control, ms in self._discounted if wait in waits_of(control, run)), wait.ceiling_ms)
+    def _as_counted(self, wait: Wait, run: FollowedTest) -> Wait:
+        ceilings = (ms for control, ms in self._discounted if wait in waits_of(control, run))
+        return replace(wait, ceiling_ms=next(ceilings, wait.ceiling_ms))
 
 
 def waits_of(control: Control, run: FollowedTest) -> list[Wait]:

@@ -31,6 +31,9 @@ class Reach:
         self._contents: dict[str, bytes] = {}
         self.edited: dict[str, list[Definition]] = {path: self._edits(path) for path in changed}
         waiting = [(path, each, False) for path, edits in self.edited.items() for each in edits]
+        for path, old_path in changed.items():
+            if old_path and old.project.is_test_file(old_path) and not new.project.is_test_file(path):
+                self._scopes[path].add("")
         while waiting:
             waiting += self._visit(*waiting.pop())
 
@@ -55,6 +58,10 @@ class Reach:
     def is_mentioned(self, path: str, definition: Definition) -> bool:
         """Tell whether any other definition in the project can be using this one."""
         return any(self._users(path, definition, definition.name))
+
+    def test_files_importing(self, unit: Unit) -> list[str]:
+        outermost = Definition("", unit.name.partition(".")[0], "class", "")
+        return list(filter(self._new.project.is_test_file, self._files_that_see(unit.path, outermost, outermost.name)))
 
     def _edits(self, path: str) -> list[Definition]:
         old, new = Counter(self._old.definitions(self.old_path(path))), Counter(self._new.definitions(path))
