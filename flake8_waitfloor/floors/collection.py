@@ -71,6 +71,11 @@ class Case:
         return next((mark for mark in self.marks if mark.name == name), None)
 
     @property
+    def is_meant_to_pass(self) -> bool:
+        conditions = [mark.argument(0, "condition") for mark in self.marks if mark.name == "skipif"]
+        return not (self.mark("skip") or self.mark("xfail") or any(each is True for each in conditions))
+
+    @property
     def is_unittest(self) -> bool:
         return self.cls is not None and any(base.is_model and base.name == "TestCase" for base in self.cls.mro)
 

@@ -33,6 +33,7 @@ class Span:
     source: SourceFile | None = None
     is_open: bool = True
     is_entering: bool = False  # a `with` has yet to start its body
+    uses_product_roles: bool = False  # it waits or pauses through a function of the product's
     unused: Episode | None = None  # a ceiling that was stated, and that nothing has waited under yet
     lingering: Episode | None = None  # a call that has returned while its limit runs on
     timeouts_given: tuple[float, ...] = ()  # to the product function that is running, in that function's unit

@@ -1,12 +1,13 @@
 """Follows the tests of one file, and turns what it finds into plain results."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
 from flake8_waitfloor.floors.collection import Case, Collector
+from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.results import FollowedTest, Wait
 from flake8_waitfloor.floors.worlds import measure_everywhere
 from flake8_waitfloor.models.loader import Models
@@ -29,7 +30,9 @@ def follow_tests(
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
         chosen = [case for case in cases if only is None or "::".join(case.names) in only]
-        return [test for case in chosen if _may_wait(case, reach) for test in _follow_rows(machine, collector, case)]
+        environment = Environment(machine, cases)
+        rows = [row for case in chosen if _may_wait(case, reach) for row in _rows(collector, case)]
+        return [_follow_safely(machine, environment, row) for row in rows]
 
 
 def _may_wait(case: Case, reach: likely_waits.Reach) -> bool:
@@ -38,27 +41,28 @@ def _may_wait(case: Case, reach: likely_waits.Reach) -> bool:
     return any(map(reach.may_wait, names)) or case.mark("timeout") is not None
 
 
-def _follow_rows(machine: Machine, collector: Collector, case: Case) -> Iterator[FollowedTest]:
-    rows = [case]
+def _rows(collector: Collector, case: Case) -> list[Case]:
     try:
-        rows = collector.rows(case)
+        return collector.rows(case)
     except (Thrown, Lost, Stop, Undecidable):
-        pass  # with its parameters unknown, the test is followed once
-    for row in rows:
-        code = row.written.code
-        try:
-            yield _follow(machine, row)
-        except WaitfloorError:
-            raise
-        except Exception as error:  # one test must not cost the others their findings
-            yield FollowedTest(row.id, code.source.path, code.node.lineno, crash=f"{type(error).__name__}: {error}")
-            if __import__("os").environ.get("WFDEBUG"):
-                __import__("traceback").print_exc(-6)
+        return [case]
 
 
-def _follow(machine: Machine, case: Case) -> FollowedTest:
+def _follow_safely(machine: Machine, environment: Environment, case: Case) -> FollowedTest:
+    try:
+        return _follow(machine, environment, case)
+    except WaitfloorError:
+        raise
+    except Exception as error:  # one test must not cost the others their findings
+        if __import__("os").environ.get("WFDEBUG"):
+            __import__("traceback").print_exc(-6)
+        code = case.written.code
+        return FollowedTest(case.id, code.source.path, code.node.lineno, crash=f"{type(error).__name__}: {error}")
+
+
+def _follow(machine: Machine, environment: Environment, case: Case) -> FollowedTest:
     code, project = case.written.code, machine.project
-    agreed = measure_everywhere(machine, case)
+    agreed = measure_everywhere(machine, environment, case)
     run = agreed.main.run
     doubt = run.lost or run.failure
     waits: list[Wait] = list(agreed.waits.values())
@@ -68,7 +72,7 @@ def _follow(machine: Machine, case: Case) -> FollowedTest:
         if why is not None and (code.source.path, statement.lineno) not in lines:
             waits.append(unfollowed.wait_at(code.source, statement, call, case.id, why))
     waits = [unfollowed.with_declared_cost(project, wait) for wait in waits]
-    if _is_not_meant_to_pass(case):
+    if not case.is_meant_to_pass:
         waits = [replace(wait, may_expire=True) for wait in waits]
     limits = deadlines.of_test(case, project.pytest_config(case.module.path), agreed, len(waits))
     assert isinstance(code.node, ast.stmt | ast.expr)
@@ -81,8 +85,3 @@ def _follow(machine: Machine, case: Case) -> FollowedTest:
         lost=doubt,
         assumed=tuple(dict.fromkeys(run.watcher.assumed)),
     )
-
-
-def _is_not_meant_to_pass(case: Case) -> bool:
-    conditions = [mark.argument(0, "condition") for mark in case.marks if mark.name == "skipif"]
-    return any(case.mark(name) for name in ("skip", "xfail")) or any(each is True for each in conditions)

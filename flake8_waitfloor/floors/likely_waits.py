@@ -153,6 +153,10 @@ def _summaries(source: SourceFile) -> list[tuple[str, bool, frozenset[str]]]:
     return summaries
 
 
+def _is_limit_scope(manager: ast.expr) -> bool:
+    return _is_named(manager.func if isinstance(manager, ast.Call) else manager)
+
+
 def _read(function: Definition) -> tuple[bool, frozenset[str]]:
     uses = set()
     for node in ast.walk(function):
@@ -162,6 +166,6 @@ def _read(function: Definition) -> tuple[bool, frozenset[str]]:
             uses.add(called_name(node))
         elif type(node) is ast.arg:
             uses.add(node.arg)
-        elif type(node) is ast.While:
+        elif type(node) is ast.While or (type(node) is ast.withitem and _is_limit_scope(node.context_expr)):
             return True, frozenset()
     return False, frozenset(uses)

@@ -82,6 +82,8 @@ def run_once(machine: Machine, case: Case, world: World, plan: Plan) -> Run:
         run.choices, run.had_race, run.ended = machine.choices.made, scheduler.had_race, scheduler.main.cause
         run.has_doubts = bool(machine.doubts or machine.suspects) or session.shares_state
         run.suspect = next((doubt_of(doubt) for _, doubt in machine.suspects.values()), None)
+        if machine.done_without is not None:
+            watcher.unseen_code = watcher.unseen_code or doubt_of(machine.done_without)
         run.held_locks = scheduler.blocking_owners()
     preload(machine)
     return run

@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from flake8_waitfloor.floors import likely_waits
+from flake8_waitfloor.floors import likely_waits, product_roles
 from flake8_waitfloor.floors.chains import doubt_of
 from flake8_waitfloor.floors.episodes import LIFTED_NS, Episode, Kind, Plan, Span
 from flake8_waitfloor.floors.results import Doubt
@@ -110,15 +110,29 @@ class Watcher(Observer):
         outer, span = frame.span, Span(node, frame.code.source)
         frame.span = span
         self.visited.setdefault(node, None)
+        began, serial, count = self._cause, next_serial(), len(self.episodes)
         try:
             flow = run(frame)
         except Thrown:
             self._end_statement(span, has_raised=True)
+            self._note_plain_wait(span, began, serial, count)
             raise
         finally:
             frame.span, span.is_open = outer, False
         self._end_statement(span, has_raised=False)
+        self._note_plain_wait(span, began, serial, count)
         return flow
+
+    def _note_plain_wait(self, span: Span, began: Cause, serial: int, episodes_before: int) -> None:
+        """A statement that blocks in the product, or on a task, is a wait with no ceiling."""
+        is_simple = isinstance(span.node, ast.Expr | ast.Assign | ast.AnnAssign | ast.Assert | ast.Return)
+        is_new = all(each.is_dropped or each.span is not span for each in self.episodes[episodes_before:])
+        is_in_poll = any(each.kind is Kind.LOOP for each in self.open)
+        if is_simple and is_new and not is_in_poll and self._cause.time > began.time and self.focus is None:
+            episode = self._begin(Kind.BLOCK, span, None)
+            self.open.remove(episode)
+            episode.start, episode.serial, episode.end = began, serial, self._cause
+            episode.choices_before_end = len(self._machine.choices.made)
 
     def _end_statement(self, span: Span, *, has_raised: bool) -> None:
         episode, span.lingering = span.lingering, None
@@ -136,8 +150,12 @@ class Watcher(Observer):
         length = _nanoseconds(given, role.unit_ms)
         if span.node is None or not span.is_open:
             return run(frame)
+        if frame.code.origin is Origin.PRODUCT:
+            span.uses_product_roles = True
+            return self._pause(frame, length or None, run) if role.kind == "pause" else self._block(frame, length, run)
         if not frame.driver:
-            is_the_tests = role.kind == "ceiling" and self._was_given(span, length) and not self._is_blocked
+            is_the_tests = role.kind == "ceiling" and self._was_given(span, length) and not span.uses_product_roles
+            is_the_tests = is_the_tests and not self._is_blocked
             return self._block(frame, length, run, in_product=True) if is_the_tests else run(frame)
         if not self._is_called_by_test(frame):
             if role.kind == "ceiling" and length is not None and self._is_blocked and not self.open[-1].alarms:
@@ -182,6 +200,7 @@ class Watcher(Observer):
             episode.ceiling, episode.is_bounded, episode.in_product = length, length is not None, in_product
         else:
             episode = resumes
+            episode.is_dropped, episode.end = False, None
             self.open.append(episode)
         span.unused = None
         return self._run_call(episode, frame, run)
@@ -225,7 +244,9 @@ class Watcher(Observer):
                 span.lingering.kind, span.lingering.end, span.lingering = Kind.SCOPE, None, None
             for episode in self.episodes[first:]:
                 episode.is_dropped |= episode.end is episode.start
-            span.is_entering, span.unused = False, None
+            span.is_entering = False
+            if span.unused is not None and not span.unused.is_bounded:
+                span.unused = None  # a stated ceiling stays, as the manager may wait under it on the way out
 
         try:
             yield entered
@@ -237,13 +258,14 @@ class Watcher(Observer):
         for episode in scopes:
             self._end(episode)
 
-    def called(self, callee: Frame, args: Sequence[Value], kwargs: Names) -> None:
+    def called(self, callee: Frame, args: Sequence[Value], kwargs: Names) -> Role | None:
         span: Span | None = callee.span
         if span is not None:
             given = [value for value in (*args, *kwargs.values()) if type(value) in (int, float) and value > 0]
             named = (value for name, value in (*callee.vars.items(), *kwargs.items()) if _TIMEOUT_NAME.search(name))
             span.timeouts_given = tuple(v for v in named if type(v) in (int, float) and v in given) if given else ()
             span.call_began = self._cause
+        return None if self._is_blocked else product_roles.role_of(callee)
 
     @staticmethod
     def _was_given(span: Span, length: int | None) -> bool:
@@ -286,11 +308,12 @@ class Watcher(Observer):
         span: Span | None = frame.span
         if span is None or not span.is_open:
             return None
-        if span.is_entering and span.unused is not None and frame.driver:
+        is_the_tests = frame.driver or span.uses_product_roles
+        if span.is_entering and span.unused is not None and is_the_tests:
             span.lingering, span.unused = span.unused, None
             self.open.append(span.lingering)
         episode = self.open[-1] if self.open else None
-        if episode is None or episode.kind is Kind.SCOPE or not (frame.driver or episode.in_product):
+        if episode is None or episode.kind is Kind.SCOPE or not (is_the_tests or episode.in_product):
             return None
         return episode
 
@@ -311,10 +334,10 @@ class Watcher(Observer):
 
     def _is_pausing(self) -> bool:
         for frame in self._machine.frame.stack():
-            if frame.code.origin is not Origin.MODEL:
-                break
-            if frame.function is not None and frame.function.role is not None and frame.function.role.kind == "pause":
+            if frame.role is not None and frame.role.kind == "pause" and (frame.driver or frame.code.origin is Origin.PRODUCT):
                 return True
+            if frame.code.origin is Origin.TEST:
+                break
         return False
 
     def _limit(self, episode: Episode, alarm: Alarm) -> None:

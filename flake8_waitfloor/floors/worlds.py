@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from flake8_waitfloor.floors import chains
 from flake8_waitfloor.floors.collection import Case
+from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.episodes import Key
 from flake8_waitfloor.floors.measuring import Measured, Measurer
 from flake8_waitfloor.floors.results import Doubt, Wait
@@ -27,11 +28,16 @@ class Agreed:
     spent_ms: float
 
 
-def measure_everywhere(machine: Machine, case: Case) -> Agreed:
-    limit = machine.steps + MAX_TEST_STEPS
-    measurer = Measurer(machine, case, World())
+def measure_everywhere(machine: Machine, environment: Environment, case: Case) -> Agreed:
+    usual = World()
+    measurer = Measurer(machine, case, usual)
     first = measurer.measure()
-    results, pending = [first], deque(_alternatives(World(), first))
+    if _is_worth_going_on(first.waits, [first]) and (settled := environment.settle(case, first.run)):
+        usual = World(settled)
+        measurer = Measurer(machine, case, usual)
+        first = measurer.measure()
+    limit = machine.steps + MAX_TEST_STEPS
+    results, pending = [first], deque((*_other_choices(usual, first), *_other_orders(usual, first)))
     seen = {_identity(world) for world, _ in pending}
     waits = first.waits
     while pending and _is_worth_going_on(waits, results):
@@ -42,7 +48,7 @@ def measure_everywhere(machine: Machine, case: Case) -> Agreed:
         world, _ = pending.popleft()
         results.append(Measurer(machine, case, world).measure())
         waits = _agree(results)
-        for other, doubt in _alternatives(world, results[-1]):
+        for other, doubt in _other_choices(world, results[-1]):
             if _identity(other) not in seen:
                 seen.add(_identity(other))
                 pending.append((other, doubt))
@@ -75,7 +81,7 @@ def _is_worth_going_on(waits: dict[Key, Wait], results: list[Measured]) -> bool:
     return has_claim or (len(results) < 6 and all(result.run.failure is not None for result in results))
 
 
-def _alternatives(world: World, result: Measured) -> Iterator[tuple[World, Doubt | None]]:
+def _other_choices(world: World, result: Measured) -> Iterator[tuple[World, Doubt | None]]:
     """Yield the worlds next to this one, each with the doubt that stays if it is not measured."""
     episodes = [result.run.episode(key) for key, wait in result.waits.items() if wait.floor_ms or wait.never]
     counts = [episode.choices_before_end for episode in episodes if episode]
@@ -92,15 +98,16 @@ def _alternatives(world: World, result: Measured) -> Iterator[tuple[World, Doubt
                     chains.doubt_of(choice.doubt),
                 )
                 decisions[choice.key] = choice.taken
-    if world != World():
-        return
+
+
+def _other_orders(world: World, result: Measured) -> Iterator[tuple[World, Doubt | None]]:
     is_accusing = any(wait.fails or wait.never for wait in result.waits.values())
     if result.run.had_race:
-        yield World(order=Order.REVERSED), None
+        yield replace(world, order=Order.REVERSED), None
     if is_accusing or result.run.failure is not None:
-        yield World(order=Order.LATE_START), None
+        yield replace(world, order=Order.LATE_START), None
     if is_accusing or result.run.shares_state:
-        yield World(is_repeat=True), None
+        yield replace(world, is_repeat=True), None
 
 
 def _doubted(wait: Wait, doubt: Doubt) -> Wait:

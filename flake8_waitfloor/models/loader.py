@@ -51,6 +51,8 @@ class Models:
             if type(parent) is Module:
                 attributes.assign_plainly(machine, parent, last, module)
             return module
+        if type(parent) is Module and last in parent.attrs.get("SUBMODULES", ()):
+            return parent  # even if a member has the same name, as `tenacity.retry` has
         member = MISSING if parent is None or name in INERT else attributes.find(machine, parent, last)
         return _unmodelled(name, machine.where()) if member is MISSING else member
 

@@ -8,7 +8,7 @@ from flake8_waitfloor.timeline.code import Frame, Origin
 from flake8_waitfloor.timeline.generators import Generator
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.scheduler import Alarm
-from flake8_waitfloor.timeline.values import Function, Method, Names, Native, Role, Unknown, Value, payload_of
+from flake8_waitfloor.timeline.values import SCALARS, Function, Method, Names, Native, Role, Unknown, Value, payload_of
 
 NAMES: Names = {
     "MS": 0.001,
@@ -29,10 +29,10 @@ def _primitive(run: Callable[..., Value]) -> Callable[..., Value]:
 
 
 def _role(kind: str) -> Callable[..., Value]:
-    def declare(machine: Machine, parameter: str = "", unit: float = 1.0) -> Native:
+    def declare(machine: Machine, parameter: str = "", unit: float = 1.0, *, waits: bool = True) -> Native:
         def decorate(machine: Machine, function: Value) -> Value:
             # Only the call graph has a use for timers and retries.
-            if type(function) is Function and kind in ("ceiling", "pause"):
+            if type(function) is Function and kind in ("ceiling", "pause") and waits:
                 function.role = Role(kind, parameter, unit * 1000)
             return function
 
@@ -42,6 +42,20 @@ def _role(kind: str) -> Callable[..., Value]:
 
 
 NAMES |= {kind: _role(kind) for kind in ("ceiling", "pause", "timer", "retries")}
+
+
+@_primitive
+def _retries_of(machine: Machine, function: Value, wrapper: Function) -> Function:
+    if type(function) is Function and function.code.origin is Origin.MODEL:
+        function = function.attrs.get("__wrapped__")
+    is_test_code = type(function) is Function and function.code.origin is Origin.TEST
+    wrapper.role = Role("ceiling" if is_test_code else "product", "", 1000.0)
+    return wrapper
+
+
+@_primitive
+def _decide(machine: Machine, condition: Value) -> bool:
+    return machine.choices.decide(comparisons.truth(machine, condition))
 
 
 @_primitive
@@ -133,6 +147,12 @@ def _named(what: Value) -> tuple[str, str]:
 def _unknown(machine: Machine, what: Value) -> Value:
     text, name = _named(what)
     return machine.unknown(f"{text} is not known", name, inert=True)
+
+
+@_primitive
+def _environment(machine: Machine, name: Value, default: Value) -> Value:
+    value = machine.unknown(f"the environment variable {name} is not known", inert=True)
+    return value.standing_for(f"{name} or {default!r}") if type(default) in SCALARS else value
 
 
 @_primitive

@@ -13,8 +13,11 @@ MS: float  # the `unit` of a parameter that counts milliseconds
 # Roles. They state a library's units once: the position and the default are read from the signature.
 # They may be stacked, and on `__init__` they describe the constructor.
 
-def ceiling(parameter: str = ..., unit: float = ...) -> Callable[[_F], _F]:
-    """Mark a call that waits for a state. Leave the parameter out if it takes no limit."""
+def ceiling(parameter: str = ..., unit: float = ..., *, waits: bool = True) -> Callable[[_F], _F]:
+    """Mark a call that waits for a state. Leave the parameter out if it takes no limit.
+
+    With `waits=False` the call only stores the limit of later waits.
+    """
 
 def pause(parameter: str, unit: float = ...) -> Callable[[_F], _F]:
     """Mark a call that only lets time pass."""
@@ -24,6 +27,9 @@ def timer(parameter: str, unit: float = ...) -> Callable[[_F], _F]:
 
 def retries(parameter: str) -> Callable[[_F], _F]:
     """Mark a call that makes something be tried again, and name its count."""
+
+def retries_of(function: object, wrapper: _F) -> _F:
+    """Mark a wrapper that retries a function. Around test code it is a poll; else its pauses are the product's."""
 
 # The clock.
 
@@ -91,8 +97,14 @@ def detached(function: Callable[[], Any]) -> Any:
 def unknown(what: str) -> Any:
     """Return a value that nothing is known about. Using it takes no time and changes nothing."""
 
+def environment(name: str, default: object) -> Any:
+    """Return an environment variable that the test has not set: unknown, and the same in every test."""
+
 def outside(what: str, *handed_over: object) -> Any:
     """Do real I/O: it takes unknown time, may raise, and may call or change what is handed over at any time."""
+
+def decide(condition: object) -> bool:
+    """Follow an unknown condition both ways. A plain `if` assumes that a side which only raises is not taken."""
 
 def is_known(value: object) -> bool: ...
 def doubts() -> int:

@@ -36,7 +36,9 @@ class Choices:
         self._decisions = decisions
         self._seen: Counter[tuple[ast.AST | None, ast.AST | None, str]] = Counter()
         self.made: list[Choice] = []
-        self.truths: dict[Unknown, bool] = {}  # one value is not both true and false in one run
+        # One value is not both true and false in one run.
+        self._truths: dict[Unknown, bool] = {}
+        self._facts: dict[ChoiceKey, bool] = {}
 
     def choose(self, doubt: Unknown, default: bool, topic: str = "") -> bool:
         key = self.pass_by(doubt, topic)
@@ -61,9 +63,24 @@ class Choices:
     def decide(self, truth: bool | Unknown, default: bool = True) -> bool:
         if not isinstance(truth, Unknown):
             return truth
-        if truth not in self.truths:
-            self.truths[truth] = self.choose(truth, default)
-        return self.truths[truth]
+        known = self.known(truth)
+        if not isinstance(known, Unknown):
+            return known
+        if truth.fact is None:
+            self._truths[truth] = self.choose(truth, default)
+            return self._truths[truth]
+        self.pass_by(truth)
+        key, polarity = (None, None, truth.fact[0], 0), truth.fact[1]
+        self._facts[key] = self._decisions.get(key, default is polarity)
+        self.made.append(Choice(key, self._facts[key], truth, self._machine.scheduler.now))
+        return self._facts[key] is polarity
+
+    def known(self, value: Unknown) -> bool | Unknown:
+        """Return the truth of an unknown value if this run has chosen it, and otherwise the value."""
+        if value.fact is None:
+            return self._truths.get(value, value)
+        chosen = self._facts.get((None, None, value.fact[0], 0))
+        return value if chosen is None else chosen is value.fact[1]
 
 
 class _Outcome(NamedTuple):

@@ -112,9 +112,9 @@ def _call_function(machine: Machine, function: Function, args: Sequence[Value], 
         names = _bind_arguments(machine, function, args, kwargs)
     caller = machine.frame
     frame = Frame(machine, code, function.module, function.outer, names, caller)
-    frame.function = function
+    frame.function, frame.role = function, function.role
     if caller.driver and code.origin is Origin.PRODUCT:
-        machine.observer.called(frame, args, kwargs)
+        frame.role = machine.observer.called(frame, args, kwargs)
     elif code.node is machine.subject:
         frame.driver = True
     if code.kind != "function":
@@ -133,8 +133,10 @@ def run_body(frame: Frame) -> Value:
         machine.lose(f"over the limit of {limits.MAX_DEPTH} nested calls")
     if function.cost is not None:
         delays.pay(machine, function.cost, machine.where())
-    if function.role is not None and frame.span is not None and not machine.speculating:
-        machine.observer.role(frame, function.role, frame.code.body)
+    if function.role is not None and function.role.kind == "product":
+        frame.driver = False
+    if frame.role is not None and frame.span is not None and not machine.speculating:
+        machine.observer.role(frame, frame.role, frame.code.body)
     else:
         frame.code.body(frame)
     return frame.result

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from flake8_waitfloor.source.comments import Declaration, declarations
 from flake8_waitfloor.source.files import SourceFile
-from flake8_waitfloor.timeline.values import Function, Module, Names, Value
+from flake8_waitfloor.timeline.values import Function, Module, Names, Role, Value
 
 if TYPE_CHECKING:
     from flake8_waitfloor.timeline.generators import Generator
@@ -45,7 +45,7 @@ class Frame:
 
     __slots__ = (
         "caller", "code", "depth", "driver", "function", "generator", "guard", "handling",
-        "machine", "module", "node", "outer", "poll", "result", "span", "vars",
+        "machine", "module", "node", "outer", "poll", "result", "role", "span", "vars",
     )  # fmt: skip
 
     def __init__(
@@ -66,6 +66,7 @@ class Frame:
         self.generator: Generator | None = None
         self.guard: ast.Try | ast.TryStar | None = None  # the `try` around the running statement
         self.handling: Thrown | None = None
+        self.role: Role | None = None
         self.poll: Any = None  # the observer's record of a loop in this frame
 
     def stack(self) -> Iterator[Frame]:

@@ -42,7 +42,7 @@ def truth(machine: Machine, value: Value) -> bool | Unknown:
     if kind in SCALARS:
         return bool(value)
     if kind is Unknown:
-        return machine.choices.truths.get(value, value)  # type: ignore[no-any-return]
+        return machine.choices.known(value)
     if kind is Instance or kind is Class:
         answer = calls.call_special(machine, value, "__bool__")
         if answer is MISSING and kind is Instance:
@@ -57,7 +57,9 @@ def truth(machine: Machine, value: Value) -> bool | Unknown:
 
 def negate(machine: Machine, value: Value) -> bool | Unknown:
     answer = truth(machine, value)
-    return answer.data() if isinstance(answer, Unknown) else not answer
+    if not isinstance(answer, Unknown):
+        return not answer
+    return answer.data() if answer.fact is None else answer.data().standing_for(answer.fact[0], not answer.fact[1])
 
 
 def compare(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> Value:
@@ -84,7 +86,7 @@ def is_identical(machine: Machine, left: Value, right: Value) -> bool:
 
 
 def _is_something(machine: Machine, value: Unknown) -> bool:
-    return value.is_something or machine.choices.truths.get(value, False)
+    return value.is_something or machine.choices.known(value) is True
 
 
 def _is_sentinel(value: Unknown, other: Value) -> bool:
@@ -129,7 +131,10 @@ def _against_unknown(machine: Machine, op: type[ast.cmpop], left: Value, right: 
     first, second = readings.bounds_of(machine, left), readings.bounds_of(machine, right)
     if first and second and (first[1] < second[0] or second[1] < first[0]):
         return apply(first[0], second[0])
-    return (left if type(left) is Unknown else right).data()
+    unknown, other = (left, right) if type(left) is Unknown else (right, left)
+    if unknown.fact is not None and type(other) in SCALARS and op in (ast.Eq, ast.NotEq):
+        return unknown.data().standing_for(f"{unknown.fact} == {other!r}", op is ast.Eq)
+    return unknown.data()
 
 
 def contains(machine: Machine, container: Value, item: Value) -> bool | Unknown:

@@ -9,7 +9,7 @@ from flake8_waitfloor.source.comments import Declaration
 from flake8_waitfloor.timeline import escape
 from flake8_waitfloor.timeline.causes import NS_PER_MS, NS_PER_SECOND, Cause
 from flake8_waitfloor.timeline.readings import NUMBERS, Reading
-from flake8_waitfloor.timeline.scheduler import Alarm
+from flake8_waitfloor.timeline.scheduler import Alarm, Order
 from flake8_waitfloor.timeline.values import Place, Unknown, Value, payload_of
 
 if TYPE_CHECKING:
@@ -96,6 +96,10 @@ def park(machine: Machine, key: Value, timeout: Value = None, source: Place | No
     woken: bool | Unknown | None = restless(machine, key)
     if woken is None:
         cause = _unless_unknown(machine, cause, "timeout")
+        if cause is not None and cause.time <= scheduler.now and cause.doubt is None and not machine.in_foreground:
+            scheduler.had_race = True
+            if scheduler.order is Order.NATURAL:
+                return False  # a real thread keeps the interpreter through a wait of no length
         woken = scheduler.block(key, cause and scheduler.new_alarm(cause))
     if not isinstance(woken, Unknown):
         return woken

@@ -52,7 +52,9 @@ def compile_raise(scope: Scope, node: ast.Raise) -> Execute:
                 value.attrs["__context__"] = handled.value
         elif type(value) is not Unknown:
             machine.throw("TypeError", "exceptions must derive from BaseException")
-        raise Thrown(value, machine.where())
+        # A model that passes an error on, as a future does, is not where it came from.
+        earlier = machine.caught.get(id(value)) if frame.code.origin is Origin.MODEL else None
+        raise Thrown(value, machine.where() if earlier is None else earlier.place)
 
     return run
 
@@ -94,6 +96,7 @@ class _Handler(NamedTuple):
         before, frame.handling = frame.handling, thrown
         if self.store is not None:
             self.store(frame, thrown.value)
+            frame.machine.caught[id(thrown.value)] = thrown
         try:
             return self.body(frame)
         finally:

@@ -6,6 +6,8 @@ import ast
 import contextlib
 import functools
 import posixpath
+import re
+import sys
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.source.files import SourceFile, UnreadableSource
@@ -144,7 +146,22 @@ def compile_import(scope: Scope, node: ast.Import) -> Execute:
 
 def _absolute(frame: Frame, name: str) -> Value:
     machine = frame.machine
-    return machine.library.load(machine, name) if frame.code.origin is Origin.MODEL else import_module(machine, name)
+    if frame.code.origin is Origin.MODEL:
+        return machine.library.load(machine, name)
+    module = import_module(machine, name)
+    if type(module) is Unknown and _is_optional(frame, module):
+        machine.done_without = machine.unknown(f"the optional package {name} may be installed", name)
+        machine.throw("ModuleNotFoundError", name)
+    return module
+
+
+def _is_optional(frame: Frame, module: Unknown) -> bool:
+    """Code that is ready to do without a package that has no model is followed along the path that it has for that."""
+    is_installed = module.name.partition(".")[0] in sys.stdlib_module_names
+    if frame.guard is None or module.inert or is_installed or not frame.machine.importing:
+        return False
+    handlers = (handler for handler in frame.guard.handlers if not isinstance(handler.body[-1], ast.Raise))
+    return any(h.type is not None and re.search("ImportError|ModuleNotFoundError", ast.unparse(h.type)) for h in handlers)
 
 
 def compile_import_from(scope: Scope, node: ast.ImportFrom) -> Execute:

@@ -49,6 +49,7 @@ class Machine:
         self.journal = Journal()
         self.modules: dict[str, Value] = {}
         self.imported: list[str] = []  # in order, including what a run imported and then forgot
+        self.done_without: Unknown | None = None  # an optional package that was taken to be absent
         self.builtins = builtins.new_module()
         # Any other name among an instance's own attributes needs no lookup in its class.
         self.descriptor_names = {"__dict__", "__class__"}
@@ -78,6 +79,7 @@ class Machine:
         self.must_yield = False
         self.doubts: list[Unknown] = []  # everything unseen that was called or assumed
         self.suspects: dict[int, tuple[Instance, Unknown]] = {}
+        self.caught: dict[int, Thrown] = {}  # by the id of the error
         self.last_crossing: Cause | None = None
         self.run_limit = self.step_limit = self.steps + steps
 

@@ -10,6 +10,7 @@ from flake8_waitfloor.timeline.builtin_types import (
     BASE_EXCEPTION,
     BY_HOST,
     CLASSMETHOD,
+    EXCEPTIONS,
     FUNCTION,
     ITERATOR,
     METHOD,
@@ -246,6 +247,10 @@ for _name, _slot in (("getter", "fget"), ("setter", "fset"), ("deleter", "fdel")
 
 @method_of(BASE_EXCEPTION, binds=False)
 def _exception_new(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) -> Value:
+    if cls is EXCEPTIONS["BaseExceptionGroup"] and args[1:]:
+        members = iteration.to_list(machine, args[1])
+        if all(type(member) is Unknown or is_exception(member, "Exception") for member in members):
+            cls = EXCEPTIONS["ExceptionGroup"]
     exception = Instance(cls)
     exception.attrs["args"] = args
     return exception

@@ -21,7 +21,7 @@ class Observer:
         return run(frame)
 
     def role(self, frame: Frame, role: Role, run: Evaluate) -> Value:
-        """Run a model's function that has a role."""
+        """Run a function that has a role."""
         return run(frame)
 
     def loop(self, frame: Frame, node: ast.stmt, run: Execute) -> Flow | None:
@@ -37,8 +37,9 @@ class Observer:
         """See, and perhaps overrule, a loop's look at the state. `leaves` is the outcome that heads for the exit."""
         return truth
 
-    def called(self, callee: Frame, args: Sequence[Value], kwargs: Names) -> None:
-        """A driver calls product code."""
+    def called(self, callee: Frame, args: Sequence[Value], kwargs: Names) -> Role | None:
+        """A driver calls product code. Return its role, if it has one."""
+        return None
 
     def arming(self, alarm: Alarm) -> None:
         """An alarm is about to be set. The observer may change or cancel it."""

@@ -158,7 +158,8 @@ def bounds_of(machine: Machine, value: Value) -> tuple[float, float] | None:
 
 def combine_draws(machine: Machine, apply: Callable[[float, float], float], left: Value, right: Value) -> Value:
     """Apply an operation that is monotone in each operand to two ranges, or return None."""
-    first, second = bounds_of(machine, left), bounds_of(machine, right)
+    sides = (side.number() if type(side) is Reading and not side.is_absolute else side for side in (left, right))
+    first, second = (bounds_of(machine, side) for side in sides)
     if first is None or second is None or (apply is operator.truediv and second[0] <= 0 <= second[1]):
         return None
     corners = [apply(a, b) for a in first for b in second]

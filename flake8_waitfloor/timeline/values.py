@@ -44,7 +44,7 @@ class Unknown:
     nothing. It may be, or contain, any of the values that it `holds`, so they escape when it is used.
     """
 
-    __slots__ = ("holds", "inert", "is_something", "name", "place", "reason")
+    __slots__ = ("fact", "holds", "inert", "is_something", "name", "place", "reason")
 
     def __init__(
         self, reason: str, place: Place, name: str = "", inert: bool = False, holds: tuple[Value, ...] = ()
@@ -55,11 +55,17 @@ class Unknown:
         self.inert = inert
         self.holds = holds
         self.is_something = False  # it cannot be None
+        # If it is the same in every test, as the environment is: what it stands for, and False if for the opposite.
+        self.fact: tuple[str, bool] | None = None
 
     @property
     def dotted_name(self) -> str:
         """The name by which settings refer to it: `redis.Redis.get` for `redis.Redis().get`."""
         return self.name.replace("()", "")
+
+    def standing_for(self, fact: str, polarity: bool = True) -> Unknown:
+        self.fact = fact, polarity
+        return self
 
     def something(self) -> Unknown:
         self.is_something = True

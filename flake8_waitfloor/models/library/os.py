@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..primitives import is_known, outside, unknown
+from ..primitives import environment, is_known, outside, unknown
 
 name = "posix"
 sep = "/"
@@ -22,7 +22,7 @@ class _Environment:
         if not is_known(key):
             return unknown("an environment variable")
         if key not in self._known and not self._is_cleared:
-            return unknown(f"the environment variable {key}")
+            return environment(key, default)
         value = self._known.get(key)
         return default if is_known(value) and value is None else value
 

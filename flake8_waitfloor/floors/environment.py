@@ -1,0 +1,40 @@
+"""Settles what the environment must be for a file's tests to pass, such as a kill switch that is off."""
+
+from collections.abc import Sequence
+
+from flake8_waitfloor.floors.collection import Case
+from flake8_waitfloor.floors.episodes import Plan
+from flake8_waitfloor.floors.runs import Run, World, run_once
+from flake8_waitfloor.timeline.branches import ChoiceKey
+from flake8_waitfloor.timeline.machine import Machine
+
+MAX_WITNESSES = 12
+
+
+class Environment:
+    """One environment serves every test of a run. If some test passes only one way, then that is the way it is."""
+
+    def __init__(self, machine: Machine, witnesses: Sequence[Case]) -> None:
+        self._machine = machine
+        self._witnesses = witnesses
+        self._settled: dict[ChoiceKey, bool | None] = {}
+
+    def settle(self, case: Case, run: Run) -> dict[ChoiceKey, bool]:
+        """Decide those of a run's choices that are questions about the environment, where that can be done."""
+        keys = [choice.key for choice in run.choices if choice.doubt.fact is not None]
+        for key in keys:
+            if key not in self._settled:
+                self._settled[key] = self._only_way(case, key)
+        return {key: value for key in keys if (value := self._settled[key]) is not None}
+
+    def _only_way(self, case: Case, key: ChoiceKey) -> bool | None:
+        siblings = [each for each in self._witnesses if each.cls is case.cls and each.is_meant_to_pass]
+        ways = set()
+        for witness in siblings[:MAX_WITNESSES]:
+            runs = {way: run_once(self._machine, witness, World({key: way}), Plan()) for way in (True, False)}
+            ways |= {way for way in runs if runs[way].has_passed and _certainly_fails(runs[not way])}
+        return ways.pop() if len(ways) == 1 else None
+
+
+def _certainly_fails(run: Run) -> bool:
+    return run.failure is not None and run.suspect is None and len(run.choices) == 1 and not run.watcher.unknown_times
