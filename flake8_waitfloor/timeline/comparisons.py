@@ -197,6 +197,9 @@ def _is_a(machine: Machine, value: Value, expected: Value, hook: str) -> bool | 
     if expected is None or (type(cls) is Class and cls is expected):
         return expected is not None or value is None
     if type(expected) is Class and expected.meta is None:
+        claims = cls.lookup("__class__") if type(value) is Instance and hook == "__instancecheck__" else MISSING
+        if type(claims) is Instance and expected not in cls.mro:  # a proxy, or a mock with a spec
+            cls = machine.call_method(claims, "__get__", value, cls)
         return descends(machine, cls, expected)
     answer = calls.call_special(machine, expected, hook, value)
     if answer is MISSING:

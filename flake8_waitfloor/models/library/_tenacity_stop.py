@@ -45,7 +45,7 @@ class stop_after_attempt(stop_base):
 
 
 class stop_after_delay(stop_base):
-    @ceiling("max_delay")
+    @ceiling("max_delay", waits=False)
     def __init__(self, max_delay: Any) -> None:
         self.max_delay = to_seconds(max_delay)
 
@@ -54,7 +54,7 @@ class stop_after_delay(stop_base):
 
 
 class stop_before_delay(stop_base):
-    @ceiling("max_delay")
+    @ceiling("max_delay", waits=False)
     def __init__(self, max_delay: Any) -> None:
         self.max_delay = to_seconds(max_delay)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..primitives import clock, draw, import_module, is_known, lose_track, retries
+from ..primitives import clock, decide, draw, import_module, is_known, lose_track, retries, retries_of
 from . import time
 from ._callables import kind_of
 from ._parking import is_none
@@ -58,7 +58,12 @@ def _capped(seconds: Any, limit: Any) -> Any:
 
 def _current(setting: Any) -> Any:
     """Any number may be given as a function, which is asked at each call."""
-    return setting() if is_known(setting) and callable(setting) else setting
+    if not is_known(setting) or not callable(setting):
+        return setting
+    try:
+        return setting()
+    except TypeError:  # it takes an argument, as the `value` of `runtime` does
+        return setting
 
 
 class _Policy:
@@ -126,9 +131,9 @@ def _decorator(policy: _Policy, caught: Any, rejects: Any, gives_up: Any, raises
         if is_known(gives_up) and kind_of(gives_up) == "coroutine":
             lose_track("backoff's async `giveup` is not modelled")
         call.details["exception" if has_raised else "value"] = value
-        if not has_raised and not rejects(value):
+        if not has_raised and not decide(rejects(value)):
             return policy.on_success, False
-        if (has_raised and gives_up(value)) or not call.goes_on_after(value):
+        if (has_raised and decide(gives_up(value))) or not decide(call.goes_on_after(value)):
             return policy.on_giveup, False
         return policy.on_backoff, True
 
@@ -139,7 +144,7 @@ def _decorator(policy: _Policy, caught: Any, rejects: Any, gives_up: Any, raises
 
     def decorate(target: Any) -> Any:
         wrap = _wrap_async if is_known(target) and kind_of(target) == "coroutine" else _wrap
-        return update_wrapper(wrap(target, policy, caught, judge, finish), target)
+        return update_wrapper(retries_of(target, wrap(target, policy, caught, judge, finish)), target)
 
     return decorate
 

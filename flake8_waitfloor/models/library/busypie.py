@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..primitives import ceiling, import_module, is_known, sleep
+from ..primitives import ceiling, import_module, is_known, pause, sleep
 from . import time
 from ._callables import kind_of
 
@@ -20,6 +20,11 @@ class ConditionTimeoutError(Exception):
 
 def _is_async(evaluator: Any) -> Any:
     return is_known(evaluator) and kind_of(evaluator) == "coroutine"
+
+
+@pause("seconds")
+def _rest(seconds: Any) -> None:
+    sleep(seconds)  # really an event loop's, so patching `time.sleep` does not shorten it
 
 
 def _is_falsy(result: Any) -> Any:
@@ -40,7 +45,7 @@ class ConditionBuilder:
         twin.__dict__.update(self.__dict__)
         return twin
 
-    @ceiling("value")
+    @ceiling("value", waits=False)
     def at_most(self, value: Any, unit: Any = SECOND) -> Any:
         return self._with(_longest=value * unit)
 
@@ -82,7 +87,7 @@ class ConditionBuilder:
             return import_module("asyncio").run(self._poll_async(evaluator, verdict, ignored, timeout))
         start, interval = time.time(), self._delay
         while True:
-            sleep(interval)  # really an event loop's, so patching `time.sleep` does not shorten it
+            _rest(interval)
             try:
                 result = verdict(evaluator())
             except ignored:
@@ -108,21 +113,27 @@ class ConditionBuilder:
                 return self._fail()
             interval = self._interval
 
+    @ceiling()
     def until(self, evaluator: Any) -> Any:
         return self._poll(evaluator, lambda result: result, self._ignored, self._longest)
 
+    @ceiling()
     def during(self, evaluator: Any) -> None:
         self._poll(evaluator, _is_falsy, self._ignored, self._longest)
 
+    @ceiling()
     def until_asserted(self, evaluator: Any) -> Any:
         return self._poll(evaluator, lambda _: True, (*self._ignored, AssertionError), self._longest)
 
+    @ceiling()
     async def until_async(self, evaluator: Any) -> Any:
         return await self._poll_async(evaluator, lambda result: result, self._ignored, self._longest)
 
+    @ceiling()
     async def during_async(self, evaluator: Any) -> None:
         await self._poll_async(evaluator, _is_falsy, self._ignored, self._longest)
 
+    @ceiling()
     async def until_asserted_async(self, evaluator: Any) -> Any:
         return await self._poll_async(evaluator, lambda _: True, (*self._ignored, AssertionError), self._longest)
 
@@ -130,12 +141,12 @@ class ConditionBuilder:
 wait = given = ConditionBuilder
 
 
-@ceiling("value")
+@ceiling("value", waits=False)
 def wait_at_most(value: Any, unit: Any = SECOND) -> Any:
     return ConditionBuilder().at_most(value, unit)
 
 
-@ceiling("value")
+@ceiling("value", waits=False)
 def set_default_timeout(value: Any, unit: Any = SECOND) -> None:
     ConditionBuilder._longest = value * unit
 

@@ -31,6 +31,16 @@ def _wait(timeout_ms: Any, *handed_over: Any) -> Any:
     return wait_outside(_BROWSER, None if is_unlimited else timeout_ms / 1000, *handed_over)
 
 
+def _waiting(limit: Any) -> Any:
+    """Make a method that waits for as long as `limit(timeout)` says."""
+
+    @ceiling()
+    def method(*args: Any, timeout: Any = None, **kwargs: Any) -> Any:
+        return _wait(limit(timeout), args, kwargs)
+
+    return method
+
+
 class _Remote:
     """Something in the browser. It takes its default timeouts from the object that made it."""
 
@@ -74,7 +84,7 @@ class _Remote:
             return Locator(self)
         if not name.startswith(("wait_for", "expect_", *_NAVIGATION)):
             return outside(_BROWSER)
-        return lambda *args, timeout=None, **kwargs: _wait(self._limit(name, timeout), args, kwargs)
+        return _waiting(lambda timeout: self._limit(name, timeout))
 
 
 class Locator(_Remote):
@@ -84,11 +94,11 @@ class Locator(_Remote):
 
 
 class BrowserContext(_Remote):
-    @ceiling("timeout", MS)
+    @ceiling("timeout", MS, waits=False)
     def set_default_timeout(self, timeout: Any) -> None:
         self._timeout = timeout
 
-    @ceiling("timeout", MS)
+    @ceiling("timeout", MS, waits=False)
     def set_default_navigation_timeout(self, timeout: Any) -> None:
         self._navigation_timeout = timeout
 
@@ -146,7 +156,7 @@ def async_playwright() -> Playwright:
 
 class _Assertions:
     def __getattr__(self, name: str) -> Any:
-        return lambda *args, timeout=None, **kwargs: _wait(expect._timeout if is_none(timeout) else timeout)
+        return _waiting(lambda timeout: expect._timeout if is_none(timeout) else timeout)
 
 
 class Expect:
@@ -155,7 +165,7 @@ class Expect:
     def __call__(self, actual: Any, message: Any = None) -> _Assertions:
         return _Assertions()
 
-    @ceiling("timeout", MS)
+    @ceiling("timeout", MS, waits=False)
     def set_options(self, timeout: Any = None) -> None:
         self._timeout = timeout or 5000
 

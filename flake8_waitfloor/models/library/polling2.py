@@ -76,9 +76,10 @@ def poll(
         step = step_function(step)
 
 
-@ceiling("timeout")
+@ceiling("timeout", waits=False)
 def poll_decorator(step: Any, timeout: Any = None, *rest: Any, **settings: Any) -> Any:
     def decorate(target: Any) -> Any:
+        @ceiling()
         def wrapper(*args: Any, **kwargs: Any) -> Any:
             return poll(target, step, args, kwargs, timeout, *rest, **settings)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..primitives import draw, is_known, retries, timer
+from ..primitives import decide, draw, is_known, retries, retries_of, timer
 from . import time
 from ._parking import is_none
 from .functools import update_wrapper
@@ -33,7 +33,7 @@ def retry_call(
             if not is_none(on_exception) and on_exception(error):
                 break
             tries -= 1
-            if not tries:
+            if decide(not tries):
                 raise
         time.sleep(delay)
         delay = delay * backoff + (draw(*jitter) if is_known(jitter) and isinstance(jitter, tuple) else jitter)
@@ -49,6 +49,6 @@ def retry(exceptions: Any = Exception, tries: int = -1, delay: Any = 0, *schedul
         def wrapper(*args: Any, **kwargs: Any) -> Any:
             return retry_call(function, args, kwargs, exceptions, tries, delay, *schedule, **settings)
 
-        return update_wrapper(wrapper, function)
+        return update_wrapper(retries_of(function, wrapper), function)
 
     return decorate

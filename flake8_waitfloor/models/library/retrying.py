@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..primitives import MS, ceiling, clock, draw, is_known, lose_track, retries, timer
+from ..primitives import MS, ceiling, clock, decide, draw, is_known, lose_track, retries, retries_of, timer
 from . import time
 from ._durations import UNLIMITED
 from ._parking import is_none
@@ -77,18 +77,18 @@ class Retrying:
                 attempt = Attempt(fn(*args, **kwargs), number, False)
             except Exception as error:
                 attempt = Attempt((type(error), error, None), number, True)
-            if not self.should_reject(attempt):
+            if not decide(self.should_reject(attempt)):
                 return attempt.get(wraps)
             self._tell("after_attempts", number)
             elapsed_ms = (clock("wall") - start) * 1000
-            if self.stop(number, elapsed_ms):
+            if decide(self.stop(number, elapsed_ms)):
                 attempt.get(wraps)
                 raise RetryError(attempt)
             time.sleep((self.wait(number, elapsed_ms) + draw(0, self._settings.get("wait_jitter_max", 0))) / 1000)
 
 
 @retries("stop_max_attempt_number")
-@ceiling("stop_max_delay", MS)
+@ceiling("stop_max_delay", MS, waits=False)
 @timer("wait_fixed", MS)
 def retry(
     *args: Any, stop_max_attempt_number: Any = None, stop_max_delay: Any = None, wait_fixed: Any = None, **settings: Any
@@ -101,6 +101,6 @@ def retry(
         def wrapper(*call_args: Any, **call_kwargs: Any) -> Any:
             return Retrying(*args, wait_fixed=wait_fixed, **settings).call(function, *call_args, **call_kwargs)
 
-        return update_wrapper(wrapper, function)
+        return update_wrapper(retries_of(function, wrapper), function)
 
     return decorate

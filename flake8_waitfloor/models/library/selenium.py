@@ -41,7 +41,7 @@ class ElementNotInteractableException(InvalidElementStateException):
 
 
 class WebDriverWait:
-    @ceiling("timeout")
+    @ceiling("timeout", waits=False)
     def __init__(self, driver: Any, timeout: Any, poll_frequency: Any = 0.5, ignored_exceptions: Any = None) -> None:
         self._driver, self._timeout, self._poll = driver, float(timeout), poll_frequency or POLL_FREQUENCY
         extra = () if is_none(ignored_exceptions) else ignored_exceptions
@@ -60,13 +60,15 @@ class WebDriverWait:
             except self._ignored_exceptions:
                 value = False
             if bool(value) == wanted:
-                return value
+                return value if wanted else 0  # a wait that returns False itself is taken to have expired
             if clock("steady") > deadline:
                 raise TimeoutException(message)
             time.sleep(self._poll)
 
+    @ceiling()
     def until(self, method: Any, message: str = "") -> Any:
         return self._poll_until(method, True, message, self._timeout)
 
+    @ceiling()
     def until_not(self, method: Any, message: str = "") -> Any:
         return self._poll_until(method, False, message, self._timeout)

@@ -8,7 +8,6 @@ from ._parking import is_none
 
 error, timeout = OSError, TimeoutError
 _default_timeout: Any = None
-_BLOCKING = ("accept", "connect", "makefile", "recv", "send")  # and every method whose name starts so
 
 
 class gaierror(OSError):
@@ -19,7 +18,7 @@ class herror(OSError):
     pass
 
 
-@ceiling("timeout")
+@ceiling("timeout", waits=False)
 def setdefaulttimeout(timeout: Any, /) -> None:
     global _default_timeout
     _default_timeout = timeout
@@ -33,7 +32,7 @@ class socket:
     def __init__(self, *kind: Any, **options: Any) -> None:
         self._timeout = _default_timeout
 
-    @ceiling("value")
+    @ceiling("value", waits=False)
     def settimeout(self, value: Any, /) -> None:
         self._timeout = value
 
@@ -53,16 +52,14 @@ class socket:
         what = f"socket.socket.{name}"
         if name.startswith("_"):
             raise AttributeError(name)
-        if not name.startswith(_BLOCKING):
-            return unknown(what)
+        if name.startswith(("send", "makefile")):
+            return lambda *args, **kwargs: outside(what)
 
-        def traffic(*args: Any, **kwargs: Any) -> Any:
-            buffers = args if name.endswith("_into") else ()
-            if is_none(self._timeout) or name == "makefile":
-                return outside(what, buffers)
-            return wait_outside(what, self._timeout, buffers)
+        @ceiling()
+        def wait(*args: Any) -> Any:
+            return wait_outside(what, self._timeout, args if name.endswith("_into") else ())
 
-        return traffic
+        return wait if name.startswith(("accept", "connect", "recv")) else unknown(what)
 
 
 SocketType = socket

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..primitives import clock, draw, is_known, lose_track, retries, timer
+from ..primitives import ceiling, clock, draw, is_known, lose_track, retries, retries_of, timer
 from . import tenacity
 from ._callables import kind_of
 from ._durations import to_seconds
@@ -109,6 +109,7 @@ class retry_context:
     def _driver(self, kind: Any) -> Any:
         return kind(stop=self._stops, wait=self._pause, retry=self._retries, retry_error_callback=_raise_last)
 
+    @ceiling()
     def __iter__(self) -> Any:
         for attempt in self._driver(tenacity.Retrying):
             yield Attempt(attempt.retry_state)
@@ -168,6 +169,7 @@ def retry(*, on: Any, attempts: Any = 10, wait_initial: Any = 0.1, **settings: A
             lose_track("stamina's retries of an async generator are not modelled")
 
         wrappers = {"coroutine": async_wrapper, "generator": generator_wrapper, "async generator": unfollowed}
-        return update_wrapper(wrappers.get(kind_of(function), wrapper) if is_known(function) else wrapper, function)
+        chosen = wrappers.get(kind_of(function), wrapper) if is_known(function) else wrapper
+        return update_wrapper(retries_of(function, chosen), function)
 
     return decorate

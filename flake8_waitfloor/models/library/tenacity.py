@@ -3,7 +3,7 @@
 
 from typing import Any
 
-from ..primitives import clock, import_module, is_known, lose_track
+from ..primitives import ceiling, clock, decide, import_module, is_known, lose_track, retries_of
 from . import _tenacity_nap as nap
 from ._callables import kind_of
 from ._parking import is_none
@@ -138,7 +138,7 @@ class BaseRetrying:
         return twin
 
     def _expose(self, wrapper: Any, function: Any) -> Any:
-        update_wrapper(wrapper, function)
+        update_wrapper(retries_of(function, wrapper), function)
         wrapper.retry, wrapper.statistics = self, self.statistics
         wrapper.retry_with = lambda **changes: self.copy(**changes).wraps(function)
         return wrapper
@@ -152,12 +152,13 @@ class BaseRetrying:
         """Judge the last attempt. Leave `state.outcome` empty if another is due, else return the final result."""
         outcome = state.outcome
         error = outcome.exception()
-        if not self.enabled or not ((is_known(error) and isinstance(error, TryAgain)) or _ask(self.retry, state)):
+        is_asked_for = is_known(error) and isinstance(error, TryAgain)
+        if not decide(self.enabled) or not (is_asked_for or decide(_ask(self.retry, state))):
             return outcome.result()
         _ask(self.after, state)
         state.upcoming_sleep = _ask(self.wait, state)
         self.statistics["delay_since_first_attempt"] = state.seconds_since_start
-        if _ask(self.stop, state):
+        if decide(_ask(self.stop, state)):
             return self._give_up(state)
         state.next_action = RetryAction(state.upcoming_sleep)
         state.idle_for += state.upcoming_sleep
@@ -185,6 +186,7 @@ def _ask(strategy: Any, state: RetryCallState) -> Any:
 
 
 class Retrying(BaseRetrying):
+    @ceiling()
     def __iter__(self) -> Any:
         state = self._begin()
         while True:

@@ -46,10 +46,15 @@ def wait_for(
     limit = options.get("num_sec", 120 if is_none(timeout) else to_seconds(timeout))  # `num_sec` is version 1's name
     if is_known(limit) and isinstance(limit, str):
         limit = unknown("a timeout in words")
+    return _poll(lambda: func(*(func_args or ()), **(func_kwargs or {})), limit, delay, fail_condition, options)
+
+
+@ceiling("limit")
+def _poll(look: Any, limit: Any, delay: Any, fail_condition: Any, options: dict[str, Any]) -> WaitForResult:
     start, out, last_error = time.monotonic(), None, None
     while True:
         try:
-            out = func(*(func_args or ()), **(func_kwargs or {}))
+            out = look()
         except _handled(options.get("handle_exception")) as error:
             out, last_error = fail_condition, error
         else:
