@@ -34,6 +34,13 @@ class Fixture:
     params: Value
     ids: Value
 
+    def __eq__(self, other: object) -> bool:
+        """A plugin's fixture is read afresh at each request, and must still be set up only once."""
+        return isinstance(other, Fixture) and self.name == other.name and self.function is other.function
+
+    def __hash__(self) -> int:
+        return id(self.function)
+
     @property
     def is_async(self) -> bool:
         return type(self.function) is Function and self.function.code.kind in ("coroutine", "async generator")

@@ -37,6 +37,8 @@ class _Moment:
 
     @property
     def floor(self) -> Floor:
+        if self.alarm is None and self.episode.is_on_fake_clock:
+            return Floor(0.0, is_virtual=True)
         return chains.floor_between(self.episode.start, self.cause, self.run.unknown_times_before(self.episode))
 
     @property

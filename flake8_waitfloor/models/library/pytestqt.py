@@ -51,6 +51,7 @@ class _Blocker:
     def __enter__(self) -> Any:
         return self
 
+    @ceiling()
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if error is None:
             self.wait()
