@@ -10,6 +10,7 @@ from pathlib import Path
 
 from flake8_waitfloor.rules.check import CheckedFile, check_file
 from flake8_waitfloor.source.project import Project
+from flake8_waitfloor.source.settings import Settings
 from flake8_waitfloor.source.trees import Overlay
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -30,6 +31,26 @@ def check_project(root: Path) -> list[CheckedFile]:
     bare = {path: _COMMENT.sub("", (root / path).read_text("utf-8")).encode() for path in paths}
     project = Project(Overlay(on_disk.tree, bare), on_disk.settings)
     return [check_file(project, path) for path in paths]
+
+
+class _Memory:
+    """A project of files that are all in its root."""
+
+    root = Path.cwd()
+
+    def __init__(self, files):
+        self._files = files
+
+    def read(self, path):
+        return self._files[path].encode() if path in self._files else None
+
+    def names(self, folder):
+        return frozenset(() if folder else self._files)
+
+
+def check_sources(files: dict[str, str]) -> CheckedFile:
+    """Analyse the first of these files."""
+    return check_file(Project(_Memory(files), Settings()), next(iter(files)))
 
 
 def differences(root: Path, files: list[CheckedFile]) -> list[str]:

@@ -1,0 +1,100 @@
+"""Runs a generated program on CPython, and measures how long its waits really have to be."""
+
+import asyncio
+import functools
+import inspect
+import itertools
+from dataclasses import dataclass, replace
+from types import SimpleNamespace
+
+from tests.differential import virtual_time
+from tests.differential.programs import Program
+from tests.differential.virtual_time import MODULES, EventLoop, Schedule, World, load
+
+HORIZON_SECONDS = 6
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Everything that a program's source leaves open."""
+
+    schedule: Schedule = Schedule.USUAL
+    x: bool = False
+    y: bool = False
+
+
+def has_unseen(program: Program) -> bool:
+    return any(word in program.product + program.test for word in ("unseen.", "random."))
+
+
+def settings_of(program: Program) -> list[Setting]:
+    schedules = list(Schedule) if "threading." in program.product + program.test else [Schedule.USUAL]
+    flags = [False, True] if has_unseen(program) else [False]
+    return list(itertools.starmap(Setting, itertools.product(schedules, flags, flags)))
+
+
+def _unseen_modules(setting: Setting, loop: EventLoop | None) -> dict[str, object]:
+    def fail_if(flag):
+        if getattr(unseen, flag):
+            raise OSError
+
+    unseen = SimpleNamespace(
+        X=setting.x,
+        Y=setting.y,
+        NUMBER=2 * setting.x + setting.y,
+        SECONDS=0.15 * setting.y,
+        ask=lambda flag: getattr(unseen, flag),
+        fail_if=fail_if,
+        work=lambda seconds: virtual_time.sleep(seconds * setting.x),
+        work_async=lambda seconds: asyncio.sleep(seconds * setting.x),
+        call_later=loop.call_later if loop else lambda *args: MODULES["threading"].Timer(*args).start(),
+    )
+    return {"unseen": unseen, "random": SimpleNamespace(uniform=max if setting.x else min)}
+
+
+_compiled = functools.lru_cache(maxsize=64)(functools.partial(compile, filename="<generated>", mode="exec"))
+
+
+def _result(program: Program, steps: list[str], setting: Setting):
+    """Return what the test returns, or None if it fails or does not end."""
+    results = []
+
+    def main():
+        loop = EventLoop() if "async def" in program.preamble else None
+        modules = MODULES | _unseen_modules(setting, loop)
+        modules["product"] = load("product", _compiled(program.product), modules)
+        test = load("test_product", _compiled(program.test_file(*steps)), modules).test_product
+        try:
+            results.append(loop.run_until_complete(test()) if inspect.iscoroutinefunction(test) else test())
+        except (Exception, asyncio.CancelledError):
+            pass
+        finally:
+            if loop:
+                loop.finish()
+
+    World(setting.schedule).run(main, HORIZON_SECONDS)
+    return next(iter(results), None)
+
+
+def passes(program: Program, setting: Setting) -> bool:
+    return _result(program, [*(step.written for step in program.steps), "return True"], setting) is True
+
+
+def shortest_wait_ms(program: Program, index: int, setting: Setting) -> int | None:
+    """Return how soon a step could end, or None if it is not reached or its state never comes."""
+    before = [step.written for step in program.steps[:index]]
+    timed = ["began = time.monotonic()", program.steps[index].ideal, "return time.monotonic() - began"]
+    seconds = _result(program, before + timed, setting)
+    return None if seconds is None else round(seconds * 1000)
+
+
+def without_hopeless_steps(program: Program) -> Program:
+    """Most drawn waits are for a state that never comes. Drop those, except as the end of a short test."""
+    kept = replace(program, steps=())
+    for step in program.steps:
+        longer = replace(kept, steps=(*kept.steps, step))
+        if passes(longer, Setting()):
+            kept = longer
+        elif len(program.steps) <= 3 or (step.ideal and shortest_wait_ms(longer, len(kept.steps), Setting())):
+            return longer
+    return kept
