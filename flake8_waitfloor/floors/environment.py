@@ -1,6 +1,7 @@
 """Settles what the environment must be for a file's tests to pass, such as a kill switch that is off."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Iterable
 
 from flake8_waitfloor.floors.collection import Case
 from flake8_waitfloor.floors.episodes import Plan
@@ -8,32 +9,32 @@ from flake8_waitfloor.floors.runs import Run, World, run_once
 from flake8_waitfloor.timeline.branches import ChoiceKey
 from flake8_waitfloor.timeline.machine import Machine
 
-MAX_WITNESSES = 12
+MAX_WITNESSES = 24
 
 
 class Environment:
     """One environment serves every test of a run. If some test passes only one way, then that is the way it is."""
 
-    def __init__(self, machine: Machine, witnesses: Sequence[Case]) -> None:
+    def __init__(self, machine: Machine, witnesses: Callable[[], Iterable[Case]]) -> None:
         self._machine = machine
         self._witnesses = witnesses
         self._settled: dict[ChoiceKey, bool | None] = {}
 
-    def settle(self, case: Case, run: Run) -> dict[ChoiceKey, bool]:
+    def settle(self, run: Run) -> dict[ChoiceKey, bool]:
         """Decide those of a run's choices that are questions about the environment, where that can be done."""
         keys = [choice.key for choice in run.choices if choice.doubt.fact is not None]
         for key in keys:
             if key not in self._settled:
-                self._settled[key] = self._only_way(case, key)
+                self._settled[key] = self._only_way(key)
         return {key: value for key in keys if (value := self._settled[key]) is not None}
 
-    def _only_way(self, case: Case, key: ChoiceKey) -> bool | None:
-        siblings = [each for each in self._witnesses if each.cls is case.cls and each.is_meant_to_pass]
-        ways = set()
-        for witness in siblings[:MAX_WITNESSES]:
+    def _only_way(self, key: ChoiceKey) -> bool | None:
+        for witness in itertools.islice(self._witnesses(), MAX_WITNESSES):
             runs = {way: run_once(self._machine, witness, World({key: way}), Plan()) for way in (True, False)}
-            ways |= {way for way in runs if runs[way].has_passed and _certainly_fails(runs[not way])}
-        return ways.pop() if len(ways) == 1 else None
+            for way, run in runs.items():
+                if run.has_passed and _certainly_fails(runs[not way]):
+                    return way
+        return None
 
 
 def _certainly_fails(run: Run) -> bool:

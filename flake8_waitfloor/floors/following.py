@@ -1,7 +1,7 @@
 """Follows the tests of one file, and turns what it finds into plain results."""
 
 import ast
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from flake8_waitfloor.errors import WaitfloorError
@@ -30,7 +30,7 @@ def follow_tests(
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
         chosen = [case for case in cases if only is None or "::".join(case.names) in only]
-        environment = Environment(machine, cases)
+        environment = Environment(machine, lambda: _witnesses(collector, cases))
         rows = [row for case in chosen if _may_wait(case, reach) for row in _rows(collector, case)]
         return [_follow_safely(machine, environment, row) for row in rows]
 
@@ -46,6 +46,10 @@ def _rows(collector: Collector, case: Case) -> list[Case]:
         return collector.rows(case)
     except (Thrown, Lost, Stop, Undecidable):
         return [case]
+
+
+def _witnesses(collector: Collector, cases: list[Case]) -> Iterator[Case]:
+    return (row for case in cases for row in _rows(collector, case)[:3] if row.is_meant_to_pass)
 
 
 def _follow_safely(machine: Machine, environment: Environment, case: Case) -> FollowedTest:

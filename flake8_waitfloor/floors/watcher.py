@@ -127,7 +127,7 @@ class Watcher(Observer):
         """A statement that blocks in the product, or on a task, is a wait with no ceiling."""
         is_simple = isinstance(span.node, ast.Expr | ast.Assign | ast.AnnAssign | ast.Assert | ast.Return)
         is_new = all(each.is_dropped or each.span is not span for each in self.episodes[episodes_before:])
-        is_in_poll = any(each.kind is Kind.LOOP for each in self.open)
+        is_in_poll = any(each.kind is Kind.LOOP and each.pauses for each in self.open)
         if is_simple and is_new and not is_in_poll and self._cause.time > began.time and self.focus is None:
             episode = self._begin(Kind.BLOCK, span, None)
             self.open.remove(episode)
@@ -285,6 +285,7 @@ class Watcher(Observer):
             flow: Flow | None = self._within(episode, frame, run)
         finally:
             frame.poll = outer
+            episode.is_dropped = not (episode.pauses or episode.is_bounded or likely_waits.may_pause(node))
         self._end(episode)
         return flow
 

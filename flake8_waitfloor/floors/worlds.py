@@ -32,7 +32,7 @@ def measure_everywhere(machine: Machine, environment: Environment, case: Case) -
     usual = World()
     measurer = Measurer(machine, case, usual)
     first = measurer.measure()
-    if _is_worth_going_on(first.waits, [first]) and (settled := environment.settle(case, first.run)):
+    if _is_worth_going_on(first.waits, [first]) and (settled := environment.settle(first.run)):
         usual = World(settled)
         measurer = Measurer(machine, case, usual)
         first = measurer.measure()

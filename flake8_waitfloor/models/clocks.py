@@ -52,6 +52,11 @@ def fake(
     )
 
 
+def is_frozen(machine: Machine, kind: str) -> bool:
+    faked: _Fake | None = machine.facts.get(("clock", kind))
+    return faked is not None and not faked.is_running
+
+
 def restore(machine: Machine, kind: str) -> None:
     machine.journal.touch(machine.facts)
     machine.facts.pop(("clock", kind), None)

@@ -22,7 +22,7 @@ def _on_numbers(operation: Run) -> Run:
     def run(machine: Machine, /, *args: Value, **kwargs: Value) -> Value:
         numbers = [payload_of(arg) for arg in args]
         if numbers and type(numbers[0]) is Reading and operation in (math.ceil, math.floor, math.trunc):
-            return readings.rounded(numbers[0])
+            return readings.rounded(numbers[0], operation)
         if numbers and type(numbers[0]) is Reading and operation in (math.isnan, math.isinf, math.isfinite):
             numbers[0] = numbers[0].offset
         odd = next((value for value in (*numbers, *kwargs.values()) if type(value) not in SCALARS), None)

@@ -15,6 +15,7 @@ NAMES: Names = {
     "clock": clocks.read,
     "fake_clock": clocks.fake,
     "real_clock": clocks.restore,
+    "is_frozen": clocks.is_frozen,
     "here": Machine.where,
     "sleep": delays.sleep,
     "park": delays.park,
@@ -51,6 +52,11 @@ def _retries_of(machine: Machine, function: Value, wrapper: Function) -> Functio
     is_test_code = type(function) is Function and function.code.origin is Origin.TEST
     wrapper.role = Role("ceiling" if is_test_code else "product", "", 1000.0)
     return wrapper
+
+
+@_primitive
+def _works_for_test(machine: Machine) -> bool:
+    return machine.frame.driver
 
 
 @_primitive

@@ -42,6 +42,9 @@ def fake_clock(kind: str, *, at: float | None = None, shift: float = 0, running:
 def real_clock(kind: str) -> None:
     """Undo `fake_clock`."""
 
+def is_frozen(kind: str) -> bool:
+    """Tell whether a test has stopped this clock."""
+
 def draw(lowest: Any, highest: Any) -> Any:
     """Return a random number: unknown to a branch, and its luckiest value as a duration."""
 
@@ -117,6 +120,9 @@ def lose_track(why: str) -> NoReturn:
 
 def check(condition: object, message: object = "") -> None:
     """Assert on behalf of the test: raise AssertionError if it is false, and assume that it holds if unknown."""
+
+def works_for_test() -> bool:
+    """Tell whether the test has called this without passing through the product."""
 
 def import_module(name: str) -> Any: ...
 def callable_kind(value: object) -> str:

@@ -47,6 +47,8 @@ def binary(machine: Machine, op: type[ast.operator], left: Value, right: Value) 
             return _dispatch(machine, op, left, right)
         return on_plain(machine, op, left, right)
     except Undecidable as undecidable:
+        if readings.is_number(left) and readings.is_number(right):
+            return undecidable.unknown.computed().numeric()
         return undecidable.unknown.computed().derived(left, right).something()
 
 

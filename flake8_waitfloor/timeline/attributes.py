@@ -158,7 +158,7 @@ def _find_in_module(machine: Machine, module: Module, name: str) -> Value:
             return calls.call(machine, module.attrs["__getattr__"], (name,), {})
         except Thrown as thrown:
             _absorb(machine, thrown, True)
-    if module.gap is None:
+    if module.gap is None or (not module.path and name in module.attrs.get("ABSENT", ())):
         return MISSING
     if module.path:
         return module.gap.derived()

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from flake8_waitfloor.timeline import escape, limits
+from flake8_waitfloor.timeline import escape, limits, readings
 from flake8_waitfloor.timeline.code import Execute, Flow, Frame, Origin
 from flake8_waitfloor.timeline.interrupts import Irreversible, Thrown
 from flake8_waitfloor.timeline.journal import Level
@@ -149,7 +149,11 @@ def is_same(first: Value, second: Value) -> bool:
 def either(doubt: Unknown, first: Value, second: Value) -> Value:
     if is_same(first, second):
         return first
-    return doubt.data().derived(*(value for value in (first, second) if value is not MISSING))
+    if readings.is_number(first) and readings.is_number(second):
+        return doubt.data().numeric()
+    merged = doubt.data().derived(*(value for value in (first, second) if value is not MISSING))
+    merged.is_something = all(v.is_something if type(v) is Unknown else v is not None for v in (first, second))
+    return merged
 
 
 def _deserves_a_run(first: Value, second: Value) -> bool:

@@ -233,11 +233,17 @@ def _abs(machine: Machine, value: Value) -> Value:
 def _round(machine: Machine, value: Value, ndigits: Value = None) -> Value:
     value = payload_of(value)
     if type(value) is Reading:
-        return value if type(ndigits) is int and ndigits >= 3 else readings.rounded(value)
+        return value if type(ndigits) is int and ndigits >= 3 else _round_reading(value, ndigits)
     if type(value) in (Instance, Unknown):
         return _protocol(machine, value, "__round__", *(() if ndigits is None else (ndigits,)))
     host.require_bits(machine, abs(ndigits) if type(ndigits) is int else 0)
     return host.perform(machine, round, value, ndigits)
+
+
+def _round_reading(reading: Reading, ndigits: Value) -> Value:
+    scale = 10.0**ndigits if type(ndigits) is int and ndigits > -20 else 1
+    whole = readings.rounded(reading.scaled(scale), round)
+    return whole if ndigits is None or type(whole) is Unknown else reading if type(whole) is Reading else whole / scale
 
 
 @_as_data
@@ -371,7 +377,7 @@ def _extreme(machine: Machine, op: type[ast.cmpop], args: tuple[Value, ...], key
         if default is MISSING:
             machine.throw("ValueError", "the sequence is empty")
         return default
-    ranges = [readings.bounds_of(machine, item) for item in items]
+    ranges = [readings.bounds_beside_a_draw(machine, item) for item in items]
     if key is None and all(ranges) and any(type(item) is Unknown for item in items):
         pick = min if op is ast.Lt else max
         return readings.drawn(machine, *(pick(bounds[end] for bounds in ranges if bounds) for end in (0, 1)))

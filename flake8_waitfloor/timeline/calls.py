@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.source.comments import Declaration
-from flake8_waitfloor.timeline import attributes, delays, escape, generators, limits
+from flake8_waitfloor.timeline import attributes, delays, effects, escape, generators, limits
 from flake8_waitfloor.timeline.builtin_types import OBJECT, TYPE, class_of
 from flake8_waitfloor.timeline.code import Frame, Origin
+from flake8_waitfloor.timeline.interrupts import Lost
 from flake8_waitfloor.timeline.values import (
     MISSING,
     Class,
@@ -122,6 +123,12 @@ def _call_function(machine: Machine, function: Function, args: Sequence[Value], 
     machine.frame = frame
     try:
         return run_body(frame)
+    except Lost as lost:
+        if not machine.importing or machine.steps > machine.step_limit or frame.depth > limits.MAX_DEPTH // 2:
+            raise
+        # An import cannot be run both ways, so it goes on without the rest of this call.
+        effects.escape_frames(machine, [frame], lost.doubt)
+        return Unknown(lost.doubt.reason, lost.doubt.place, lost.doubt.name, holds=tuple(names.values()))
     finally:
         machine.frame = caller
 

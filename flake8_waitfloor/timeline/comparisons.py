@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import calls, host, iteration, readings, subscripts
-from flake8_waitfloor.timeline.builtin_types import BY_HOST, OBJECT, class_of
+from flake8_waitfloor.timeline.builtin_types import OBJECT, class_of
 from flake8_waitfloor.timeline.values import (
     CONTAINERS,
     MISSING,
@@ -193,7 +193,9 @@ def _is_a(machine: Machine, value: Value, expected: Value, hook: str) -> bool | 
     cls = class_of(value) if hook == "__instancecheck__" else value
     if type(expected) is Unknown:
         # Only a class with a base that has no source can descend from a class that has none.
-        return expected.data() if type(cls) is not Class or cls.unknown_base is not None or cls.is_model else False
+        is_alias = not expected.name.rpartition(".")[2][:1].isupper()  # such as `string_types`
+        is_ours = type(cls) is Class and cls.unknown_base is None and not cls.is_model
+        return False if is_ours and (cls.machine is not None or not is_alias) else expected.data()
     if expected is None or (type(cls) is Class and cls is expected):
         return expected is not None or value is None
     if type(expected) is Class and expected.meta is None:
@@ -208,8 +210,9 @@ def _is_a(machine: Machine, value: Value, expected: Value, hook: str) -> bool | 
 
 
 def _unknown_is_a(machine: Machine, value: Unknown, expected: Value) -> bool | Unknown:
-    if value in machine.bounds and type(expected) is Class and expected.meta is None:
-        return expected in BY_HOST[float].mro
+    if value.is_number:
+        as_float, as_int = is_instance(machine, 0.0, expected), is_instance(machine, 0, expected)
+        return as_float if as_float is as_int or value in machine.bounds else value.data()
     # What an inert library returns is never one of the project's own objects.
     is_ours = type(expected) is Class and expected.machine is not None and not expected.is_model
     return False if is_ours and value.inert and expected.meta is None and expected.host is None else value.data()

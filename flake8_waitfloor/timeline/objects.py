@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from typing import TYPE_CHECKING
 
@@ -283,12 +284,13 @@ def _number(machine: Machine, kind: type, value: Value = 0, *rest: Value, **opti
         converted = calls.call_special(machine, value, f"__{kind.__name__}__")
         value = payload_of(value) if converted is MISSING else converted
     if type(value) is Reading:
-        return value if kind is float else rounded(value)
+        return value if kind is float else rounded(value, math.trunc)
     if type(value) is Unknown:
         if kind is float and value in machine.bounds:
             return value
-        escape.may_fail(machine, value)
-        return value.computed()
+        if not value.is_number:
+            escape.may_fail(machine, value)
+        return value.computed().numeric()
     return host.perform(machine, kind, value, *rest, **options)
 
 

@@ -131,23 +131,36 @@ def combine_readings(op: type[ast.operator], left: Value, right: Value) -> Value
     if op in (ast.Div, ast.FloorDiv) and type(right) is not Reading and right:
         scaled = left.scaled(1 / right)
         return scaled if op is ast.Div else rounded(scaled)
+    if op is ast.Mod and type(right) is not Reading and right and type(whole := rounded(left.scaled(1 / right))) is int:
+        return left.scaled(1, -whole * right)
     return NotImplemented
 
 
-def rounded(reading: Reading) -> Value:
+def rounded(reading: Reading, how: Callable[[float], int] = math.floor) -> Value:
     """Rounding to a millisecond or finer changes nothing that matters. A coarser step depends on the clock's phase."""
     if max(abs(reading.epoch), abs(reading.rate)) >= 999:
         return reading
-    return reading.machine.unknown("a clock reading is rounded", inert=True)
+    if reading.is_absolute or not math.isfinite(reading.offset):
+        return reading.machine.unknown("a clock reading is rounded", inert=True).numeric()
+    direction = (reading.rate > 0) - (reading.rate < 0)
+    value = reading.offset + direction * _TIE_SECONDS * max(1, abs(reading.rate))
+    step = 0.5 if how is round else 1
+    next_change = (math.floor(value / step) + (direction > 0)) * step
+    reading.scaled(1, -next_change).sign()
+    return how(value)
 
 
 def drawn(machine: Machine, low: float, high: float) -> Value:
     """Return a random number: an unknown value whose bounds the machine remembers."""
     if low == high:
         return low
-    value = machine.unknown("a random number", inert=True)
+    value = machine.unknown("a random number", inert=True).numeric()
     machine.bounds[value] = min(low, high), max(low, high)
     return value
+
+
+def is_number(value: Value) -> bool:
+    return type(value) in (int, float, Reading) or (type(value) is Unknown and value.is_number)
 
 
 def bounds_of(machine: Machine, value: Value) -> tuple[float, float] | None:
@@ -156,10 +169,14 @@ def bounds_of(machine: Machine, value: Value) -> tuple[float, float] | None:
     return machine.bounds.get(value) if type(value) is Unknown else None
 
 
+def bounds_beside_a_draw(machine: Machine, value: Value) -> tuple[float, float] | None:
+    """Elapsed time that meets a random number stops following the clock, so that the result still has bounds."""
+    return bounds_of(machine, value.number() if type(value) is Reading and not value.is_absolute else value)
+
+
 def combine_draws(machine: Machine, apply: Callable[[float, float], float], left: Value, right: Value) -> Value:
     """Apply an operation that is monotone in each operand to two ranges, or return None."""
-    sides = (side.number() if type(side) is Reading and not side.is_absolute else side for side in (left, right))
-    first, second = (bounds_of(machine, side) for side in sides)
+    first, second = bounds_beside_a_draw(machine, left), bounds_beside_a_draw(machine, right)
     if first is None or second is None or (apply is operator.truediv and second[0] <= 0 <= second[1]):
         return None
     corners = [apply(a, b) for a in first for b in second]

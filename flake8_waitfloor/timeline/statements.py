@@ -24,7 +24,7 @@ from flake8_waitfloor.timeline import (
     variables,
 )
 from flake8_waitfloor.timeline.builtin_types import is_exception
-from flake8_waitfloor.timeline.code import Code, Execute, Flow, Frame, Origin, Scope, bound_names
+from flake8_waitfloor.timeline.code import Code, Execute, Flow, Frame, Origin, Scope, bound_names, own_nodes
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.values import MISSING, Undecidable, Unknown, Value
 
@@ -74,7 +74,7 @@ def compile_block(scope: Scope, body: list[ast.stmt], ends_function: bool = Fals
 def _compile_steps(scope: Scope, body: list[ast.stmt], ends_function: bool) -> list[tuple[ast.stmt, Execute]]:
     steps = []
     for index, node in enumerate(body):
-        if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return):
+        if isinstance(node, ast.If) and any(type(part) is ast.Return for part in own_nodes(node.body)):
             rest = [*node.orelse, *body[index + 1 :], *[ast.copy_location(ast.Return(), node)] * ends_function]
             steps.append((node, _observed(scope, node, _if(scope, node, compile_block(scope, rest, ends_function)))))
         elif _has_effect(node):

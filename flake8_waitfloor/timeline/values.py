@@ -44,7 +44,7 @@ class Unknown:
     nothing. It may be, or contain, any of the values that it `holds`, so they escape when it is used.
     """
 
-    __slots__ = ("fact", "holds", "inert", "is_something", "name", "place", "reason")
+    __slots__ = ("fact", "holds", "inert", "is_number", "is_something", "name", "place", "reason")
 
     def __init__(
         self, reason: str, place: Place, name: str = "", inert: bool = False, holds: tuple[Value, ...] = ()
@@ -55,6 +55,7 @@ class Unknown:
         self.inert = inert
         self.holds = holds
         self.is_something = False  # it cannot be None
+        self.is_number = False
         # If it is the same in every test, as the environment is: what it stands for, and False if for the opposite.
         self.fact: tuple[str, bool] | None = None
 
@@ -65,6 +66,10 @@ class Unknown:
 
     def standing_for(self, fact: str, polarity: bool = True) -> Unknown:
         self.fact = fact, polarity
+        return self
+
+    def numeric(self) -> Unknown:
+        self.is_number = self.is_something = True
         return self
 
     def something(self) -> Unknown:

@@ -50,6 +50,8 @@ from ._asyncio_tasks import (
 from ._asyncio_waits import as_completed, gather, shield, wait, wait_for
 from ._concurrent_future import ALL_COMPLETED, FIRST_COMPLETED, FIRST_EXCEPTION
 
+# Names that only other platforms or versions have, so that a check for them has an answer.
+ABSENT = ("ProactorEventLoop", "WindowsProactorEventLoopPolicy", "WindowsSelectorEventLoopPolicy", "eager_task_factory")
 SUBMODULES = (
     "base_events",
     "coroutines",
