@@ -36,7 +36,7 @@ class _Excerpts:
         for path, line in self._numbers:
             last = min(line + _CONTEXT_LINES, len(self._report.sources.get(path, ())))
             numbers = range(max(line - _CONTEXT_LINES, 1), last + 1)
-            texts = textwrap.dedent("\n".join(source_line(self._report, path, number) for number in numbers))
+            texts = textwrap.dedent("\n".join(source_line(self._report, path, number) for number in numbers)).rstrip()
             yield [(number, text, number == line) for number, text in zip(numbers, texts.split("\n"), strict=False)]
 
 

@@ -62,7 +62,8 @@ def test_an_argument_gets_its_own_line_where_the_others_have_one(shop):
             "        if done.is_set():\n"
             "            break\n"
             "        time.sleep(0.1)\n"
-            "    assert done.is_set()",
+            "    else:\n"
+            "        pytest.fail('never done')",
             "for _ in range(16):",
         ),
     ],

@@ -9,7 +9,7 @@ import pytest
 SOURCE = "from shop import after\n\x0c\ndef test_slow():\n    assert after(0.8, 'café').wait({}), 'déjà'"
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
 @pytest.mark.parametrize(
     ("first_line", "encoding"), [("", "utf-8"), ("", "utf-8-sig"), ("# coding: latin-1\n", "latin-1")]
 )

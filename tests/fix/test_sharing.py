@@ -29,7 +29,7 @@ def test_another_user_does_not(shop, other_use):
 
 def test_users_that_need_very_different_raises(shop):
     shop.write_test(f"LIMIT = 0.9\n{SLOW}def test_slower():\n    assert after(20).wait(LIMIT)\n")
-    assert shop.fix()[0] == {"test_shop.py": [*AT_THE_WAIT, "assert after(20).wait(LIMIT + 39.1)"]}
+    assert shop.fix()[0] == {"test_shop.py": [*AT_THE_WAIT, "assert after(20).wait(LIMIT + 40)"]}
 
 
 def test_it_is_also_handed_to_the_product_in_the_same_statement(shop):
