@@ -5,6 +5,7 @@ from typing import Any
 from ..primitives import ceiling, import_module, is_known, pause, sleep
 from . import time
 from ._callables import kind_of
+from ._polling import state_ceiling
 
 SUBMODULES = ("awaiter", "condition", "core", "durations")
 
@@ -33,7 +34,6 @@ def _is_falsy(result: Any) -> Any:
 
 class ConditionBuilder:
     _longest: Any = TEN_SECONDS
-    _shortest: Any = None
     _delay = _interval = ONE_HUNDRED_MILLISECONDS
     _ignored: Any = ()
     _raises = True
@@ -52,7 +52,7 @@ class ConditionBuilder:
     wait_at_most = at_most
 
     def at_least(self, value: Any, unit: Any = SECOND) -> Any:
-        return self._with(_shortest=value * unit)
+        return self._with()  # it can fail a wait, but never delays one
 
     def poll_delay(self, value: Any, unit: Any = SECOND) -> Any:
         return self._with(_delay=value * unit)
@@ -77,14 +77,10 @@ class ConditionBuilder:
             raise ConditionTimeoutError
         return False
 
-    def _succeed(self, result: Any, start: float) -> Any:
-        is_early = self._shortest is not None and time.time() - start <= self._shortest
-        return self._fail() if is_early else result
-
-    @ceiling("timeout")
-    def _poll(self, evaluator: Any, verdict: Any, ignored: Any, timeout: Any) -> Any:
+    def _poll(self, evaluator: Any, verdict: Any, ignored: Any) -> Any:
         if _is_async(evaluator):
-            return import_module("asyncio").run(self._poll_async(evaluator, verdict, ignored, timeout))
+            return import_module("asyncio").run(self._poll_async(evaluator, verdict, ignored))
+        state_ceiling(self._longest, "wall")
         start, interval = time.time(), self._delay
         while True:
             _rest(interval)
@@ -93,13 +89,13 @@ class ConditionBuilder:
             except ignored:
                 result = False
             if result:
-                return self._succeed(result, start)
-            if time.time() - start > timeout:
+                return result
+            if time.time() - start > self._longest:
                 return self._fail()
             interval = self._interval
 
-    @ceiling("timeout")
-    async def _poll_async(self, evaluator: Any, verdict: Any, ignored: Any, timeout: Any) -> Any:
+    async def _poll_async(self, evaluator: Any, verdict: Any, ignored: Any) -> Any:
+        state_ceiling(self._longest, "wall")
         start, interval = time.time(), self._delay
         while True:
             await import_module("asyncio").sleep(interval)
@@ -108,34 +104,34 @@ class ConditionBuilder:
             except ignored:
                 result = False
             if result:
-                return self._succeed(result, start)
-            if time.time() - start > timeout:
+                return result
+            if time.time() - start > self._longest:
                 return self._fail()
             interval = self._interval
 
     @ceiling()
     def until(self, evaluator: Any) -> Any:
-        return self._poll(evaluator, lambda result: result, self._ignored, self._longest)
+        return self._poll(evaluator, lambda result: result, self._ignored)
 
     @ceiling()
     def during(self, evaluator: Any) -> None:
-        self._poll(evaluator, _is_falsy, self._ignored, self._longest)
+        self._poll(evaluator, _is_falsy, self._ignored)
 
     @ceiling()
     def until_asserted(self, evaluator: Any) -> Any:
-        return self._poll(evaluator, lambda _: True, (*self._ignored, AssertionError), self._longest)
+        return self._poll(evaluator, lambda _: True, (*self._ignored, AssertionError))
 
     @ceiling()
     async def until_async(self, evaluator: Any) -> Any:
-        return await self._poll_async(evaluator, lambda result: result, self._ignored, self._longest)
+        return await self._poll_async(evaluator, lambda result: result, self._ignored)
 
     @ceiling()
     async def during_async(self, evaluator: Any) -> None:
-        await self._poll_async(evaluator, _is_falsy, self._ignored, self._longest)
+        await self._poll_async(evaluator, _is_falsy, self._ignored)
 
     @ceiling()
     async def until_asserted_async(self, evaluator: Any) -> Any:
-        return await self._poll_async(evaluator, lambda _: True, (*self._ignored, AssertionError), self._longest)
+        return await self._poll_async(evaluator, lambda _: True, (*self._ignored, AssertionError))
 
 
 wait = given = ConditionBuilder

@@ -5,6 +5,7 @@ from typing import Any
 from ..primitives import ceiling, is_known, retries
 from . import time
 from ._parking import is_none
+from ._polling import state_ceiling
 from .functools import update_wrapper
 from .queue import Queue
 
@@ -38,7 +39,8 @@ def is_value(val: Any) -> Any:
     return lambda found: found is val
 
 
-@ceiling("timeout")
+@ceiling()
+@ceiling("timeout", waits=False)
 @retries("max_tries")
 def poll(
     target: Any,
@@ -56,7 +58,10 @@ def poll(
     log_error: Any = 0,
 ) -> Any:
     seen = collect_values or Queue()
-    deadline: Any = None if is_known(timeout) and not timeout else time.time() + timeout
+    deadline: Any = None
+    if not is_known(timeout) or timeout:  # 0 is no limit
+        state_ceiling(timeout, "wall")
+        deadline = time.time() + timeout
     tries = 0
     while True:
         try:

@@ -5,6 +5,7 @@ from typing import Any
 from ..primitives import ceiling, clock, is_known
 from . import time
 from ._parking import is_none
+from ._polling import state_ceiling
 
 SUBMODULES = ("common", "exceptions", "support", "ui", "wait", "webdriver")
 
@@ -51,9 +52,9 @@ class WebDriverWait:
     def __class_getitem__(cls, item: object) -> Any:
         return cls
 
-    @ceiling("timeout")
-    def _poll_until(self, method: Any, wanted: bool, message: str, timeout: Any) -> Any:
-        deadline = clock("steady") + timeout  # freezegun leaves selenium's clock alone
+    def _poll_until(self, method: Any, wanted: bool, message: str) -> Any:
+        state_ceiling(self._timeout, "steady")
+        deadline = clock("steady") + self._timeout  # freezegun leaves selenium's clock alone
         while True:
             try:
                 value = method(self._driver)
@@ -67,8 +68,8 @@ class WebDriverWait:
 
     @ceiling()
     def until(self, method: Any, message: str = "") -> Any:
-        return self._poll_until(method, True, message, self._timeout)
+        return self._poll_until(method, True, message)
 
     @ceiling()
     def until_not(self, method: Any, message: str = "") -> Any:
-        return self._poll_until(method, False, message, self._timeout)
+        return self._poll_until(method, False, message)

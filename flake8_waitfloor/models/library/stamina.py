@@ -114,12 +114,10 @@ class retry_context:
         for attempt in self._driver(tenacity.Retrying):
             yield Attempt(attempt.retry_state)
 
-    def __aiter__(self) -> Any:
-        self._attempts_left = self._driver(tenacity.AsyncRetrying).__aiter__()
-        return self
-
-    async def __anext__(self) -> Attempt:
-        return Attempt((await self._attempts_left.__anext__()).retry_state)
+    @ceiling()
+    async def __aiter__(self) -> Any:
+        async for attempt in self._driver(tenacity.AsyncRetrying):
+            yield Attempt(attempt.retry_state)
 
 
 def _raise_last(state: Any) -> None:

@@ -221,19 +221,16 @@ class AsyncRetrying(BaseRetrying):
     def __init__(self, sleep: Any = None, *args: Any, **kwargs: Any) -> None:
         super().__init__(import_module("_async_sleep").sleep if is_none(sleep) else sleep, *args, **kwargs)
 
-    def __aiter__(self) -> Any:
-        self._state = self._begin()
-        return self
-
-    async def __anext__(self) -> AttemptManager:
-        state = self._state
-        if state.outcome is not None:
+    @ceiling()
+    async def __aiter__(self) -> Any:
+        state = self._begin()
+        while True:
+            _ask(self.before, state)
+            yield AttemptManager(state)
             self._conclude(state)
             if state.outcome is not None:
-                raise StopAsyncIteration
+                return
             await self.sleep(state.upcoming_sleep)
-        _ask(self.before, state)
-        return AttemptManager(state)
 
     async def __call__(self, fn: Any, /, *args: Any, **kwargs: Any) -> Any:
         state = self._begin(fn, args, kwargs)

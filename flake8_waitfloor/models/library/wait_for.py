@@ -6,6 +6,7 @@ from ..primitives import ceiling, is_known, unknown
 from . import time
 from ._durations import to_seconds
 from ._parking import is_none
+from ._polling import state_ceiling
 
 
 class TimedOutError(Exception):
@@ -31,7 +32,8 @@ def _handled(handle_exception: Any) -> Any:
     return Exception if handle_exception else ()
 
 
-@ceiling("timeout")
+@ceiling()
+@ceiling("timeout", waits=False)
 def wait_for(
     func: Any,
     func_args: Any = None,
@@ -46,15 +48,11 @@ def wait_for(
     limit = options.get("num_sec", 120 if is_none(timeout) else to_seconds(timeout))  # `num_sec` is version 1's name
     if is_known(limit) and isinstance(limit, str):
         limit = unknown("a timeout in words")
-    return _poll(lambda: func(*(func_args or ()), **(func_kwargs or {})), limit, delay, fail_condition, options)
-
-
-@ceiling("limit")
-def _poll(look: Any, limit: Any, delay: Any, fail_condition: Any, options: dict[str, Any]) -> WaitForResult:
+    state_ceiling(limit, "monotonic")
     start, out, last_error = time.monotonic(), None, None
     while True:
         try:
-            out = look()
+            out = func(*(func_args or ()), **(func_kwargs or {}))
         except _handled(options.get("handle_exception")) as error:
             out, last_error = fail_condition, error
         else:

@@ -5,6 +5,7 @@ from typing import Any
 from ..primitives import ceiling, is_known
 from . import time
 from ._parking import is_none
+from ._polling import state_ceiling
 
 SUBMODULES = ("exceptions",)
 
@@ -24,7 +25,8 @@ def _schedule(sleep_seconds: Any) -> Any:
     return sleep_seconds, None, 1
 
 
-@ceiling("timeout_seconds")
+@ceiling()
+@ceiling("timeout_seconds", waits=False)
 def wait(
     predicate: Any,
     timeout_seconds: Any = None,
@@ -34,6 +36,7 @@ def wait(
     on_poll: Any = None,
     expected_exceptions: Any = (),
 ) -> Any:
+    state_ceiling(timeout_seconds, "wall")
     deadline: Any = None if is_none(timeout_seconds) else time.time() + timeout_seconds
     interval, longest, factor = _schedule(sleep_seconds)
     while True:
