@@ -2,8 +2,8 @@
 
     python benchmarks/gate_speed.py PROJECT_FOLDER [--runs N]
 
-The project is copied, never changed. The patch doubles the first timeout or sleep in each of the five largest test files
-and the five largest product files that have one. The target is twice flake8's time, plus one second.
+The project is copied, never changed. The patch doubles the first timeout or sleep in each of the five largest test
+files and the five largest product files that have one. The target is twice flake8's time, plus one second.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """`waitfloor gate`: the verdict on a patch."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -27,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    gc.set_threshold(100_000)  # syntax trees live to the end, so frequent collections only walk them again
     overrides = settings_overrides(arguments) | {"base": arguments.base}
     if arguments.diff is None:
         judgement = judge_repository(Path.cwd(), overrides, staged=arguments.staged)

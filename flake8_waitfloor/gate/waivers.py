@@ -14,7 +14,7 @@ from flake8_waitfloor.source.files import SourceFile, UnreadableSource
 from flake8_waitfloor.source.project import Project
 
 _OUR_CODE = re.compile(r"LAG\d*", re.IGNORECASE)
-_MAY_SPEAK_TO_US = re.compile(rb"noqa|waitfloor", re.IGNORECASE)
+_MAY_SPEAK_TO_US = re.compile(rb"noqa.*LAG|waitfloor", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d]\w*")
 
 

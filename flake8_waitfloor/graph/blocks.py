@@ -127,7 +127,7 @@ def _waits_on_nothing(folder: Folder, call: Node, frame: Frame) -> bool:
     if not isinstance(value, Outside) or value.name not in _FRESH or scopes.last_name(call) != "wait":
         return False
     if not isinstance(event, nodes.Name):
-        return isinstance(event, nodes.Call)
+        return value.arguments is not None and value.arguments.call is event
     scope = scopes.defining_scope(event, event.name)
     if not isinstance(scope, nodes.FunctionDef) or isinstance(scope.locals[event.name][0].parent, nodes.Arguments):
         return False

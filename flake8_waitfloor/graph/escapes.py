@@ -1,5 +1,6 @@
 """Whether a parameter can end up being waited on, or is provably only data."""
 
+import re
 from collections.abc import Iterator
 
 from astroid import nodes
@@ -7,6 +8,7 @@ from astroid import nodes
 from flake8_waitfloor.graph import objects, scopes
 from flake8_waitfloor.graph.calls import is_inert
 from flake8_waitfloor.graph.folding import Folder
+from flake8_waitfloor.graph.modules import path_of
 from flake8_waitfloor.graph.values import Arguments, Class, Frame, Function, Node, Outside
 
 _MAX_DEPTH = 6
@@ -23,8 +25,10 @@ def may_wait_on(folder: Folder, callee: Function | Class, name: str, depth: int 
     if isinstance(function, Class):
         constructor = objects.constructor(folder, function)
         if constructor is None:
-            is_field = name in objects.fields(folder, function)
-            return not is_field or any(
+            is_contained = name in objects.fields(folder, function) and not _is_passed_on_elsewhere(
+                folder, callee.node, name
+            )
+            return not is_contained or any(
                 _reaches_a_wait(folder, *use, name, depth) for use in _reads(folder, callee.node, name)
             )
         function = constructor
@@ -33,6 +37,14 @@ def may_wait_on(folder: Folder, callee: Function | Class, name: str, depth: int 
     holder = name if name in node.argnames() else node.args.kwarg
     uses = [(use, frame) for use in node.nodes_of_class(nodes.Name) if use.name == holder]
     return any(_reaches_a_wait(folder, *use, name, depth) for use in uses)
+
+
+def _is_passed_on_elsewhere(folder: Folder, beside: Node, attribute: str) -> bool:
+    """Tell by their text alone whether the other modules of a package use an attribute of this name in a call."""
+    in_a_call = re.compile(rb"[(=,]\s*[\w.]+\.%s\b(?!\s*==)" % attribute.encode())
+    path = path_of(beside)
+    texts = folder.modules.package_texts(path.partition("/")[0] if "/" in path else "").items()
+    return any(other != path and attribute.encode() in text and in_a_call.search(text) for other, text in texts)
 
 
 def _reads(folder: Folder, beside: Node, attribute: str) -> Iterator[tuple[Node, Frame]]:
@@ -51,6 +63,8 @@ def _reaches_a_wait(folder: Folder, use: Node, frame: Frame, name: str, depth: i
         return True
     if isinstance(parent, nodes.Assign | nodes.AnnAssign):
         target = parent.target if isinstance(parent, nodes.AnnAssign) else parent.targets[0]
+        if isinstance(target, nodes.AssignAttr) and _is_passed_on_elsewhere(folder, target, target.attrname):
+            return True
         return any(_reaches_a_wait(folder, *each, name, depth + 1) for each in _later_uses(folder, target, frame))
     call = parent.parent if isinstance(parent, nodes.Keyword) else parent
     if not isinstance(call, nodes.Call) or use is call.func:

@@ -65,6 +65,7 @@ class Modules:
         self.problems: dict[str, UnreadableSource] = {}
         self._built = {} if shared is None else shared
         self._loaded: dict[str, LoadedModule | None] = {}
+        self._texts: dict[str, dict[str, bytes]] = {}
         self._roots: dict[str, list[str]] = {}
 
     def load(self, path: str) -> LoadedModule | None:
@@ -109,6 +110,13 @@ class Modules:
             if path and not path.endswith(".py") and not next(self.project.python_files(path), None):
                 path = None  # a folder of data that happens to share a library's name
         return Outside(name) if path is None else Module(path)
+
+    def package_texts(self, folder: str) -> dict[str, bytes]:
+        """Read the product code under a folder, without parsing it."""
+        if folder not in self._texts:
+            paths = (path for path in self.project.python_files(folder) if not self.project.is_test_code(path))
+            self._texts[folder] = {path: self.project.tree.read(path) or b"" for path in paths}
+        return self._texts[folder]
 
     def submodule(self, package: Module, name: str) -> Module | None:
         folder = package.path.removesuffix("__init__.py").rstrip("/")

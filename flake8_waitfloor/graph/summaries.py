@@ -79,6 +79,7 @@ class _Summariser:
         self._folder = summaries.folder
         self._unit = unit
         self._walk = summaries.walk()
+        self._walk.wrapped = unit.function.node
         self._runs: dict[Node, _FixtureRun] = {}
         self._visible = summaries.fixtures.visible_to(unit) if unit.kind != "function" else []
         self._marks = list(self._written_marks())
@@ -163,7 +164,6 @@ class _Summariser:
         frame, walk = function.closure, self._walk
         place = Place.of(written, scopes.last_name(written))
         arguments = Arguments((Lazy.of(replace(function, receiver=None)),), call=written)
-        walk.wrapped = function.node
         applied = value if isinstance(value, Function) else self._folder.attribute(value, "__call__", frame)
         found = walk.body(self._folder.enter(applied, arguments)) if isinstance(applied, Function) else []
         wrapper = self._folder.call(value, arguments, frame)
@@ -174,7 +174,6 @@ class _Summariser:
         elif isinstance(wrapper, Outside) and wrapper.arguments:  # `return pytest.mark.skip(...)(function)`
             mark = self._folder.fold(getattr(wrapper.arguments.call, "func", written), _frame_of(wrapper, frame))
             yield from marks.mark_controls(self._folder, self._summaries.knowledge, mark, written)
-        walk.wrapped = None
         for control in found:
             if control.kind not in ("call", "check"):
                 yield replace(control.seen_from(place), encloses=True, configures=control.kind == "ceiling")

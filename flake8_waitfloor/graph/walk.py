@@ -59,10 +59,12 @@ class Walk:
         self.knowledge = knowledge
         self.followed: set[Node] = set()
         self.references: list[Reached] = []  # every project function that was called or handed on
-        self.wrapped: Node = None  # the test that a decorator's wrapper calls
+        self.wrapped: Node = None  # the function that was asked about, which a decorator's wrapper calls
         self.asking = 0  # above 0 while product code is read on behalf of a caller
         self._stack: list[Node] = []
+        self._route: list[Place] = []  # the calls through which the present helper was reached
         self._handed: list[tuple[Function, Arguments]] = []
+        self._routes: dict[Node, list[Place]] = {}  # to where each nested function is defined
         self._steps = 0
 
     def is_test_code(self, node: Node) -> bool:
@@ -88,7 +90,13 @@ class Walk:
             function, arguments = self._handed.pop()
             if function.node not in self.followed:
                 inside = self.body(self.folder.enter(function, arguments))
-                found[function.node] = [replace(each, handed=True) for each in inside if each.kind != "skip"]
+                # A helper's callback may wait as long as the helper's caller said, so that is where the ceiling is.
+                route = self._routes.get(function.node, ())
+                found[function.node] = [
+                    replace(each, handed=True, places=(*route, *each.places) if each.kind == "ceiling" else each.places)
+                    for each in inside
+                    if each.kind != "skip"
+                ]
         return found
 
     def visit_all(self, children: Iterable[Node], frame: Frame) -> list[Control]:
@@ -136,6 +144,7 @@ class Walk:
             self._hand_on(Class(node, frame), Arguments(), node)
             return []
         self._handed.insert(0, (Function(node, frame), Arguments()))
+        self._routes.setdefault(node, [*self._route])
         return self.outside_decorators(node, frame)
 
     def outside_decorators(self, definition: Node, frame: Frame) -> list[Control]:
@@ -214,7 +223,7 @@ class Walk:
                 return waiting_assertion(callee.name, arguments, place)
             case Outside():
                 found = outside_controls(self.knowledge, callee, arguments, place)
-            case Function() if callee.node is self.wrapped:
+            case Function() if callee.node is self.wrapped and self.wrapped not in self._stack:
                 return [Control("call", (place,), WRAPPED_TEST)]
             case Function() | Class():
                 found = self._project_call(callee, arguments, place, node, frame)
@@ -238,7 +247,9 @@ class Walk:
             return product_calls.controls(self, callee, arguments, place)
         if not isinstance(function, Function):
             return outside_controls(self.knowledge, Outside(UNKNOWN + callee.node.name), arguments, place)
+        self._route.append(place)
         inside = self.body(self.folder.enter(function, arguments))
+        self._route.pop()
         inside += [each for each in self.outside_decorators(function.node, function.closure) if not is_local]
         if not (is_local or blocks.only_pauses(inside)):
             # What the caller's own arguments set is the caller's. The rest belongs to the helper.

@@ -54,7 +54,10 @@ def _in_body(file: SourceFile, body: list[ast.stmt], scope: str, guard: str) -> 
         first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
         text = guard + "\n".join(file.lines[first - 1 : node.end_lineno])
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield Definition(scope, node.name, "function", text, len(node.body) - bool(ast.get_docstring(node, False)))
+            docstring = node.body[0] if ast.get_docstring(node, clean=False) else None
+            if docstring and docstring.lineno > node.lineno:
+                text = text.replace("\n".join(file.lines[docstring.lineno - 1 : docstring.end_lineno]), "", 1)
+            yield Definition(scope, node.name, "function", text, len(node.body) - bool(docstring))
         elif isinstance(node, ast.ClassDef):
             header = " ".join(ast.unparse(each) for each in (*node.decorator_list, *node.bases))
             yield Definition(scope, node.name, "class", header)

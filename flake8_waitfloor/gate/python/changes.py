@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flake8_waitfloor.gate.python.reach import Reach
@@ -57,19 +57,18 @@ class Comparison:
         return any(edits and not self.new.project.is_test_code(path) for path, edits in self.reach.edited.items())
 
     def of_test_code(self) -> list[Change]:
-        """List the affected tests, and those helpers and fixtures that no test in sight accounts for."""
+        """List the affected tests, and of helpers and fixtures whatever those tests do not account for."""
         pairs = [(old, new) for old, new in self._pairs if self._is_test_code(old, new)]
         tests = [self._change(old, new) for old, new in pairs if new.kind == "test"]
         helpers = [self._change(old, new) for old, new in pairs if new.kind != "test"]
         in_old_tests = {name for test in tests if not test.is_new for name in test.new.followed}
         in_any_test = {name for test in tests for name in test.new.followed}
         in_helpers = {name for each in helpers if not each.is_new for name in each.new.followed - {each.unit.id}}
-        unaccounted = [
-            self._as_used(helper)
-            for helper in helpers
-            if helper.unit.id not in (in_any_test | in_helpers if helper.is_new else in_old_tests)
+        return [
+            *(row for test in tests for row in self._by_row(test)),
+            *(self._as_used(each) for each in helpers if each.is_new and each.unit.id not in in_any_test | in_helpers),
+            *(_only_pauses(each) if each.unit.id in in_old_tests else each for each in helpers if not each.is_new),
         ]
-        return [row for test in tests for row in self._by_row(test)] + unaccounted
 
     def of_product_code(self) -> list[Change]:
         changes = [self._change(old, new) for old, new in self._pairs if not self._is_test_code(old, new)]
@@ -174,6 +173,15 @@ class Comparison:
                 origins[added[new_index]] = gone[old_index]
                 taken.add(old_index)
         return origins
+
+
+def _only_pauses(helper: Change) -> Change:
+    """A helper's waits are judged in the tests, which have floors. Its pauses also hold up tests that are unchanged."""
+    old, new = (
+        replace(side, controls=tuple(each for each in side.controls if each.kind in ("pause", "call")))
+        for side in (helper.old, helper.new)
+    )
+    return Change(old, new, in_test_code=True)
 
 
 def _shape(text: str) -> frozenset[tuple[str, str]]:

@@ -9,7 +9,8 @@ from flake8_waitfloor.gate.python.changes import Change, Comparison
 from flake8_waitfloor.gate.python.floors import Floors
 from flake8_waitfloor.gate.python.revisions import Revision
 from flake8_waitfloor.gate.verdicts import GateFinding
-from flake8_waitfloor.graph.units import Unit
+from flake8_waitfloor.graph.controls import Control
+from flake8_waitfloor.graph.units import Unit, is_collected
 from flake8_waitfloor.rules.finding import Finding
 
 MAX_UNCHANGED_TESTS = 50  # so that the cost follows the patch
@@ -17,16 +18,27 @@ _DELAYS = ("ceiling", "timer", "pause", "interval", "retry")
 _SIGNALS = frozenset("start set release notify notify_all put put_nowait set_result create_task submit".split())
 
 
-def tests_to_follow(changes: Sequence[Change]) -> list[Unit]:
-    """A test with no time control of any kind has no wait for a finding to land on."""
-    return [each.unit for each in changes if each.unit.kind == "test" and each.new.of("ceiling", "pause", "deadline")]
+def tests_to_follow(comparison: Comparison, changes: Sequence[Change]) -> list[Unit]:
+    """Leave out tests with no wait for a finding to land on, and those that several classes inherit unaltered."""
+    chosen: dict[object, Unit] = {}
+    for change in changes:
+        controls = change.new.of("ceiling", "pause", "deadline")
+        if change.unit.kind == "test" and (any(map(_is_its_own, controls)) or _is_retimed(change)):
+            key = change.unit.function.node, tuple(each.amount for each in controls)
+            if is_collected(comparison.new.folder, change.unit):
+                chosen.setdefault(key, change.unit)
+    return list(chosen.values())
+
+
+def _is_its_own(control: Control) -> bool:
+    """Tell what a test does or calls from what its fixtures and fakes do."""
+    return not control.handed and len(control.places) > len(control.through)
 
 
 def tests_behind(comparison: Comparison, product: Sequence[Change]) -> list[Change]:
-    """List unchanged tests that wait, and whose floors can have moved with the timing of the product."""
+    """List unchanged tests whose floors can have moved with the timing of the product."""
     retimed = [change.unit for change in product if not change.is_new and _is_retimed(change)]
-    looked_at = itertools.islice(comparison.tests_importing(retimed), MAX_UNCHANGED_TESTS)
-    return [change for change in looked_at if tests_to_follow([change])]
+    return list(itertools.islice(comparison.tests_importing(retimed), MAX_UNCHANGED_TESTS))
 
 
 def _is_retimed(change: Change) -> bool:
@@ -36,7 +48,7 @@ def _is_retimed(change: Change) -> bool:
 
 
 def judge_introduced(comparison: Comparison, changes: Sequence[Change], floors: Floors) -> Iterator[GateFinding]:
-    followed = set(tests_to_follow(changes))
+    followed = set(tests_to_follow(comparison, changes))
     edited = {path for path, edits in comparison.reach.edited.items() if edits and comparison.new.units(path)}
     found = {each for path in edited | {unit.path for unit in followed} for each in floors.checked(path).findings}
     if not found:

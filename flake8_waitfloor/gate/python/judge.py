@@ -26,7 +26,7 @@ def judge_python(
     tests, product = comparison.of_test_code(), comparison.of_product_code()
     waits = WaitChanges(comparison, tests)
     checked = [] if is_partial else [*tests, *tests_behind(comparison, product)]
-    wanted = [*tests_to_follow(checked), *(change.unit for change in waits.raising_in())]
+    wanted = [*tests_to_follow(comparison, checked), *(change.unit for change in waits.raising_in())]
     floors = Floors(after, None, ()) if is_partial else Floors(after, load_recorded(after), wanted)
 
     findings = [ruling.finding for ruling in waits.rulings(floors)]

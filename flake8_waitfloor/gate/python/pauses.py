@@ -53,6 +53,8 @@ def judge_pauses(comparison: Comparison, changes: Sequence[Change], in_test_code
     # Pauses that left one place may turn up in another. A test may not take them from another test that lives on.
     orphans = Counter(alignment.amount(each) for summary in deleted for each in _own_pauses(summary))
     released = Counter(alignment.amount(each) for pauses in paired.values() for each in pauses.removed)
+    moved_deeper = (old for pauses in paired.values() for old, new in pauses.pairs if _depth(new) > _depth(old))
+    released.update(map(alignment.amount, moved_deeper))
     for change, pauses in paired.items():
         pools = [orphans] if change.unit.kind == "test" and not change.is_new else [orphans, released]
         grown: list[tuple[Control | None, Control]] = [pair for pair in pauses.pairs if _is_longer(*pair)]
@@ -62,6 +64,10 @@ def judge_pauses(comparison: Comparison, changes: Sequence[Change], in_test_code
             found = _in_test_code(comparison, change, old, new) if in_test_code else _in_product(change, old, new)
             if found and not is_allowed:
                 yield found
+
+
+def _depth(pause: Control) -> int:
+    return len(pause.places) + len(pause.through)
 
 
 def _own_pauses(summary: Summary) -> list[Control]:

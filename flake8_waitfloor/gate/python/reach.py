@@ -13,10 +13,12 @@ from functools import cached_property
 from flake8_waitfloor.gate.python.revisions import Revision, home
 from flake8_waitfloor.graph import naming
 from flake8_waitfloor.graph.units import Unit
-from flake8_waitfloor.source.definitions import TOP_LEVEL, Definition
+from flake8_waitfloor.graph.values import Arguments, Instance, Outside, Partial, Quantity, Table
+from flake8_waitfloor.source.definitions import TOP_LEVEL, Definition, is_setup_name
 
 _NUMBER = re.compile(r"(?<![\w.])\d[\d_.]*")
-_SMALL_FUNCTION = 4  # statements; one that is this short may stand for a number or a pause
+_SMALL_FUNCTION = 4  # statements; one that is this short may stand for a pause
+_LIMITS = ("ceiling", "timer", "retry", "skip")
 _WHOLE_SCOPE = frozenset({"pytestmark", "__test__", "pytest_plugins", ""})
 
 
@@ -80,7 +82,7 @@ class Reach:
             return []  # whatever uses a new file has changed too
         found = []
         for name, is_value in self._noticed(path, definition, is_fed):
-            if in_test_code and definition.scope:
+            if in_test_code and definition.scope and (definition.kind != "function" or is_setup_name(definition.name)):
                 self._scopes[path].add(definition.scope)  # a base class, perhaps unseen, may be the user
                 found += self._search(path, Definition("", definition.scope, "class", ""), definition.scope, False)
             found += self._search(path, definition, name, is_value)
@@ -114,8 +116,11 @@ class Reach:
         if has_new_numbers:
             yield from ((name, True) for name in definition.attributes if naming.is_duration(name))
         is_small = definition.statements <= _SMALL_FUNCTION
-        is_value = has_new_numbers and is_small and not definition.mentions.isdisjoint(("return", "yield"))
-        if is_value or ((in_test_code or is_small) and _timing(self._old, old) != _timing(self._new, new)):
+        is_value = has_new_numbers and _result(self._old, old) != _result(self._new, new)
+        # A helper's pauses are judged where they stand. Only one that is no more than a pause stands for it.
+        kinds = (*_LIMITS, "pause") if is_small and not definition.scope else _LIMITS
+        is_seen = in_test_code or (is_small and not definition.scope)
+        if is_value or (is_seen and _timing(self._old, old, kinds) != _timing(self._new, new, kinds)):
             if unit.is_implicit and in_test_code:
                 self._mark_tests_around(path, definition.scope)
             if not definition.name.startswith("__"):
@@ -165,11 +170,16 @@ class Reach:
         imported = re.compile(
             rb"(?m)^\s*(?:from|import) .*(?:\b%s\b|\. |\*)|^\s+%s,$" % ((re.escape(module.encode()),) * 2)
         )
+        # A member called `get` or `timeout` is only looked for where its class is named.
+        owner = used.scope.encode() if len(naming.words(name)) == 1 else b""
         for each in self._files:
-            if in_test_code and not project.is_test_code(each):
-                continue
             content = self._content(each)
-            if name.encode() in content and word.search(content) and (not needs_import or imported.search(content)):
+            is_named = name.encode() in content and owner in content and word.search(content)
+            if (
+                is_named
+                and (not needs_import or imported.search(content))
+                and project.is_test_code(each) >= in_test_code
+            ):
                 yield each
 
     @cached_property
@@ -182,8 +192,21 @@ class Reach:
         return self._contents[path]
 
 
-def _timing(revision: Revision, unit: Unit | None) -> list[object]:
+def _result(revision: Revision, unit: Unit | None) -> object:
+    """Return the numbers that a function gives back, as far as they fold."""
+    if unit is None:
+        return None
+    result = revision.folder.call(unit.function, Arguments(), unit.function.closure)
+    if isinstance(result, Instance | Outside | Partial) and result.arguments:  # such as `Client(timeout=5)`
+        entries = result.arguments.keywords
+    else:
+        entries = result.entries if isinstance(result, Table) else {}
+    numbers = (result, *(each.value for name, each in entries.items() if naming.is_duration(name)))
+    return [each for each in numbers if isinstance(each, Quantity)]
+
+
+def _timing(revision: Revision, unit: Unit | None, kinds: tuple[str, ...]) -> list[object]:
     if unit is None:
         return []
-    controls = [each for each in revision.summary(unit).controls if each.kind not in ("call", "check")]
+    controls = revision.summary(unit).of(*kinds)
     return [(each.kind, each.amount, each.when, each.expires, unit.is_implicit) for each in controls]
