@@ -37,10 +37,10 @@ def measure(scenario: Path) -> tuple[Counter[str], list[float], list[str]]:
         waits = json.loads(subprocess.run(command, cwd=project, capture_output=True, check=True).stdout)["waits"]
     problems = [("outcomes changed", test) for test in plain if plain[test] != recorded.get(test)]
     counts, shortfalls_ms = Counter(tests=len(plain)), []
-    for wait in waits:
+    for wait in (wait for wait in waits if wait["ceiling_ms"]):
         place = f"{wait['path']}:{wait['line']}"
         own = [row for row in rows if (row.test, row.path, row.line) == (wait["test"], wait["path"], wait["line"])]
-        counts["waits reported"] += 1
+        counts["waits with a ceiling"] += 1
         if not own:
             problems.append(("waits with no row", place))
             continue
