@@ -48,9 +48,13 @@ class _Memory:
         return frozenset(() if folder else self._files)
 
 
+def project_of(files: dict[str, str]) -> Project:
+    return Project(_Memory(files), Settings())
+
+
 def check_sources(files: dict[str, str]) -> CheckedFile:
     """Analyse the first of these files."""
-    return check_file(Project(_Memory(files), Settings()), next(iter(files)))
+    return check_file(project_of(files), next(iter(files)))
 
 
 def differences(root: Path, files: list[CheckedFile]) -> list[str]:

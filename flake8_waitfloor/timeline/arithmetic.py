@@ -113,7 +113,7 @@ def _dispatch(machine: Machine, op: type[ast.operator], left: Value, right: Valu
         result = calls.call_special(machine, receiver, method, other)
         if result is not MISSING and result is not NotImplemented:
             return result
-    if op is ast.BitOr:
+    if op is ast.BitOr and (_may_be_a_type(left) or _may_be_a_type(right)):
         union = Instance(UNION)
         union.attrs["__args__"] = left, right
         return union
@@ -121,6 +121,11 @@ def _dispatch(machine: Machine, op: type[ast.operator], left: Value, right: Valu
         if cls.unknown_base is not None or cls.is_model:
             return machine.unknown(f"{cls.name}.__{name}__ is not modelled", holds=(left, right))
     machine.throw("TypeError", f"{first.name!r} and {second.name!r} do not support {name}")
+
+
+def _may_be_a_type(value: Value) -> bool:
+    """The instances of typing's model stand for types too."""
+    return type(value) is Class or class_of(value) is UNION or class_of(value).is_model
 
 
 def unary(machine: Machine, op: type[ast.unaryop], value: Value) -> Value:

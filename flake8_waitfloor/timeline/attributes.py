@@ -110,7 +110,10 @@ def _missing(machine: Machine, owner: Value, name: str) -> Value:
 
 
 def is_data_descriptor(member: Value) -> bool:
-    return type(member) is Instance and (member.cls is PROPERTY or member.cls.lookup("__set__") is not MISSING)
+    if type(member) is not Instance:
+        return False
+    cls = member.cls
+    return cls is PROPERTY or cls.lookup("__set__") is not MISSING or cls.lookup("__delete__") is not MISSING
 
 
 def find_in_instance(machine: Machine, owner: Instance, name: str) -> Value:

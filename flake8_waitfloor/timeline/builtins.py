@@ -12,6 +12,7 @@ from flake8_waitfloor.timeline import (
     builtin_types,
     calls,
     comparisons,
+    conditions,
     escape,
     host,
     iteration,
@@ -21,9 +22,11 @@ from flake8_waitfloor.timeline import (
     text,
 )
 from flake8_waitfloor.timeline.builtin_types import BY_HOST, EXCEPTIONS, class_of
+from flake8_waitfloor.timeline.code import Frame
 from flake8_waitfloor.timeline.readings import Reading
 from flake8_waitfloor.timeline.values import (
     MISSING,
+    SCALARS,
     Class,
     Function,
     Instance,
@@ -226,6 +229,8 @@ def _abs(machine: Machine, value: Value) -> Value:
     if type(value) is Instance and value.payload is MISSING:
         return _protocol(machine, value, "__abs__")
     value = payload_of(value)
+    if type(value) in SCALARS:
+        return host.perform(machine, abs, value)
     return arithmetic.unary(machine, ast.USub, value) if machine.holds(ast.Lt, value, 0) else value
 
 
@@ -248,12 +253,17 @@ def _round_reading(reading: Reading, ndigits: Value) -> Value:
 
 @_as_data
 def _pow(machine: Machine, base: Value, exp: Value, mod: Value = None) -> Value:
+    if type(base) is type(exp) is type(mod) is int:
+        machine.spend(exp.bit_length())
+        return host.perform(machine, pow, base, exp, mod)
     power = arithmetic.binary(machine, ast.Pow, base, exp)
     return power if mod is None else arithmetic.binary(machine, ast.Mod, power, mod)
 
 
 @_builtin
 def _divmod(machine: Machine, left: Value, right: Value) -> Value:
+    if type(left) is Instance and (own := calls.call_special(machine, left, "__divmod__", right)) is not MISSING:
+        return own
     return tuple(arithmetic.binary(machine, op, left, right) for op in (ast.FloorDiv, ast.Mod))
 
 
@@ -303,8 +313,11 @@ def _aiter(machine: Machine, source: Value) -> Value:
 
 
 @_builtin
-def _anext(machine: Machine, iterator: Value) -> Value:
-    return _protocol(machine, iterator, "__anext__")
+def _anext(machine: Machine, iterator: Value, default: Value = MISSING) -> Value:
+    awaitable = _protocol(machine, iterator, "__anext__")
+    if default is MISSING:
+        return awaitable
+    return machine.call(machine.module("_builtins").attrs["item_or_default"], awaitable, default)
 
 
 @_builtin
@@ -314,12 +327,28 @@ def _enumerate(machine: Machine, iterable: Value, start: Value = 0) -> Value:
 
 @_builtin
 def _zip(machine: Machine, *iterables: Value, strict: Value = False) -> Value:
-    return Stream(zip(*[iteration.iterate(machine, iterable) for iterable in iterables], strict=False))
+    rows = zip(*[iteration.iterate(machine, iterable) for iterable in iterables], strict=strict is True)
+    return Stream(iter(lambda: host.perform(machine, next, rows, None), None) if strict is True else rows)
 
 
 @_builtin
 def _map(machine: Machine, function: Value, *iterables: Value) -> Value:
-    return Stream(machine.call(function, *items) for items in _zip(machine, *iterables).items)
+    def results() -> Iterator[Value]:
+        try:
+            for items in _zip(machine, *iterables).items:
+                yield machine.call(function, *items)
+        except Undecidable as undecidable:
+            # There may be more items, and the function has its effects on each.
+            doubt = undecidable.unknown
+            unseen = [doubt.derived() for _ in iterables]
+            more = conditions.one_of(machine.frame, doubt.data(), lambda _: machine.call(function, *unseen), _nothing)
+            raise Undecidable(doubt.derived(more)) from None
+
+    return Stream(results())
+
+
+def _nothing(frame: Frame) -> None:
+    return None
 
 
 @_builtin

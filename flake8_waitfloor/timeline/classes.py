@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from flake8_waitfloor.timeline import attributes, calls
+from flake8_waitfloor.timeline import attributes, calls, subscripts
 from flake8_waitfloor.timeline.builtin_types import CLASSMETHOD, OBJECT, STATICMETHOD, TYPE
 from flake8_waitfloor.timeline.values import MISSING, Class, Function, Instance, Names, Super, Unknown, Value
 
@@ -35,6 +35,16 @@ def metaclass_for(meta: Value, bases: list[Value]) -> Value:
         if type(base) is Class and base.meta is not None and type(meta) is Class and meta in base.meta.mro:
             meta = base.meta
     return meta
+
+
+def prepared(machine: Machine, meta: Value, args: tuple[Value, ...], options: Names, members: Names) -> Value:
+    """Put what a class body has bound into the namespace that its metaclass asks for."""
+    if type(meta) is not Class or meta.lookup("__prepare__") is TYPE.lookup("__prepare__"):
+        return members
+    namespace = calls.call(machine, attributes.get(machine, meta, "__prepare__"), args, options)
+    for name, member in members.items():
+        subscripts.set_item(machine, namespace, name, member)
+    return namespace
 
 
 def _method_order(machine: Machine, bases: list[Class]) -> list[Class]:

@@ -235,7 +235,8 @@ class Scope:
             return OWN, self.renamed[name]
         if code.around is None or name in code.global_names:
             return GLOBAL, name
-        if name in code.local_names:
+        # A comprehension in a class body cannot see the class's names.
+        if name in code.local_names and (code.is_function or not self.renamed):
             return OWN, name
         return self.resolve_outside(name)
 

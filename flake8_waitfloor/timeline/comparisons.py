@@ -45,7 +45,7 @@ def truth(machine: Machine, value: Value) -> bool | Unknown:
         return machine.choices.known(value)
     if kind is Instance or kind is Class:
         answer = calls.call_special(machine, value, "__bool__")
-        if answer is MISSING and kind is Instance:
+        if answer is MISSING:
             answer = calls.call_special(machine, value, "__len__")
         return answer is MISSING or truth(machine, answer)
     try:

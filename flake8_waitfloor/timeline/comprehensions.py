@@ -35,10 +35,12 @@ def compile_comprehension(scope: Scope, node: ast.ListComp | ast.SetComp | ast.D
     written = ast.Tuple([node.key, node.value]) if isinstance(node, ast.DictComp) else node.elt
     element, kind = expressions.compile_expression(inner, written), _KINDS.get(type(node))
 
+    private = set(inner.renamed.values()) - set(scope.renamed.values())
+
     def evaluate(frame: Frame) -> Value:
         produced = _produce(frame, clauses, clauses[0].source(frame), element)
         if kind is None:
-            return Stream(produced)
+            return Stream(_with_own_variables(frame, private, produced) if clauses[1:] else produced)
         items: list[Value] = []
         try:
             items += produced
@@ -47,6 +49,14 @@ def compile_comprehension(scope: Scope, node: ast.ListComp | ast.SetComp | ast.D
         return expressions.collect(frame, kind, items)
 
     return evaluate
+
+
+def _with_own_variables(frame: Frame, private: set[str], items: Iterator[Value]) -> Iterator[Value]:
+    """Between two items, another generator from the same expression may use the same names."""
+    for item in items:
+        own = {name: frame.vars[name] for name in private if name in frame.vars}
+        yield item
+        frame.vars.update(own)
 
 
 def _produce(frame: Frame, clauses: list[_Clause], source: Value, element: Evaluate) -> Iterator[Value]:

@@ -56,7 +56,8 @@ def _compile_class(scope: Scope, node: ast.ClassDef) -> Evaluate:
         finally:
             machine.frame = frame
         members = {name: member for name, member in members.items() if "@" not in name}
-        return calls.call(machine, meta, (node.name, tuple(bases), members), options)
+        namespace = classes.prepared(machine, meta, (node.name, tuple(bases)), options, members)
+        return calls.call(machine, meta, (node.name, tuple(bases), namespace), options)
 
     return evaluate
 

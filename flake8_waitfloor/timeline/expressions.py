@@ -24,7 +24,7 @@ from flake8_waitfloor.timeline import (
     variables,
 )
 from flake8_waitfloor.timeline.code import Assign, Evaluate, Frame, Scope
-from flake8_waitfloor.timeline.values import MISSING, Instance, Names, Super, Undecidable, Unknown, Value
+from flake8_waitfloor.timeline.values import MISSING, Instance, Names, Super, Undecidable, Unknown, Value, payload_of
 
 
 def compile_expression(scope: Scope, node: ast.expr | None) -> Evaluate:
@@ -63,7 +63,7 @@ def _slice(scope: Scope, node: ast.Slice) -> Evaluate:
     parts = [compile_expression(scope, part) for part in (node.lower, node.upper, node.step)]
 
     def evaluate(frame: Frame) -> Value:
-        values = [part(frame) for part in parts]
+        values = [payload_of(part(frame)) for part in parts]
         return next((value for value in values if type(value) is Unknown), slice(*values))
 
     return evaluate
@@ -244,6 +244,8 @@ def compile_keywords(scope: Scope, keywords: list[ast.keyword]) -> Callable[[Fra
         names = {}
         for key, value in listed:
             if type(key) is str:
+                if key in names:
+                    frame.machine.throw("TypeError", f"the keyword {key!r} is given twice")
                 names[key] = value
             else:
                 doubt = frame.machine.unknown("the name of a keyword argument", holds=(doubt, value))

@@ -224,6 +224,8 @@ _RESUMABLE = (GENERATORS["generator"], GENERATORS["coroutine"])
 @method_of(*_RESUMABLE, name="send")
 @method_of(*_RESUMABLE, name="__next__")
 def _send(machine: Machine, generator: Generator, sent: Value = None) -> Value:
+    if sent is not None and not (generator.is_started or generator.is_done or type(sent) is Unknown):
+        machine.throw("TypeError", "a value is sent to a generator that has not started")
     return _resume_or_stop(machine, generator, sent, None)
 
 
@@ -235,7 +237,9 @@ def _throw(machine: Machine, generator: Generator, *error: Value) -> Value:
 @method_of(*_RESUMABLE, name="close")
 def _close(machine: Machine, generator: Generator) -> None:
     try:
-        _step(machine, generator, None, Thrown(new_exception("GeneratorExit"), machine.where()))
+        finished, _ = _step(machine, generator, None, Thrown(new_exception("GeneratorExit"), machine.where()))
+        if not finished:
+            machine.throw("RuntimeError", "generator ignored GeneratorExit")
     except Thrown as error:
         if not is_exception(error.value, "GeneratorExit"):
             raise

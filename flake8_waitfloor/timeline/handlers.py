@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,13 +11,14 @@ from flake8_waitfloor.timeline import (
     attributes,
     calls,
     comparisons,
+    exception_groups,
     expressions,
     generators,
     loops,
     statements,
     variables,
 )
-from flake8_waitfloor.timeline.builtin_types import BASE_EXCEPTION, EXCEPTIONS, class_of, is_exception, new_exception
+from flake8_waitfloor.timeline.builtin_types import BASE_EXCEPTION, EXCEPTIONS, class_of, new_exception
 from flake8_waitfloor.timeline.code import Assign, Evaluate, Execute, Flow, Frame, Origin, Scope
 from flake8_waitfloor.timeline.interrupts import Thrown
 from flake8_waitfloor.timeline.values import MISSING, Class, Instance, Unknown, Value
@@ -47,7 +49,9 @@ def compile_raise(scope: Scope, node: ast.Raise) -> Execute:
             machine.journal.touch_names(value.attrs, value.serial)
             value.attrs.setdefault("args", ())
             if node.cause is not None:
-                value.attrs["__cause__"] = cause(frame)
+                reason = cause(frame)
+                value.attrs["__cause__"] = machine.call(reason) if type(reason) is Class else reason
+                value.attrs["__suppress_context__"] = True
             if handled is not None and handled.value is not value:
                 value.attrs["__context__"] = handled.value
         elif type(value) is not Unknown:
@@ -117,7 +121,11 @@ def compile_try(scope: Scope, node: ast.Try | ast.TryStar) -> Execute:
             if flow is None:
                 raise
             return flow
-        return cleanup.body(frame) or flow
+        result, frame.result = frame.result, None  # the `finally` may call off a `return`
+        own_flow = cleanup.body(frame)
+        if own_flow is None:
+            frame.result = result
+        return own_flow or flow
 
     return run
 
@@ -166,23 +174,17 @@ def _handle(frame: Frame, handlers: list[_Handler], thrown: Thrown) -> Flow | No
 
 
 def _handle_group(frame: Frame, handlers: list[_Handler], thrown: Thrown) -> Flow | None:
-    errors = _leaves(thrown.value)
-    left = errors
+    machine, left = frame.machine, thrown.value
     for handler in handlers:
-        expected = handler.expected(frame)
-        matched = [error for error in left if catches(frame.machine, expected, error)]
-        left = [error for error in left if not any(error is other for other in matched)]
-        if matched:
-            handler.run(frame, Thrown(new_exception("ExceptionGroup", "", matched), thrown.place))
-    if left:
-        raise thrown if len(left) == len(errors) else Thrown(new_exception("ExceptionGroup", "", left), thrown.place)
-    return None
-
-
-def _leaves(error: Value) -> list[Value]:
-    if not is_exception(error, "BaseExceptionGroup") or len(error.attrs["args"]) < 2:
-        return [error]
-    return [leaf for member in error.attrs["args"][1] for leaf in _leaves(member)]
+        matches = functools.partial(catches, machine, handler.expected(frame))
+        matched, left = exception_groups.split(machine, left, matches)
+        if matched is not None:
+            is_bare = not exception_groups.is_group(matched)
+            group = machine.call(exception_groups.GROUP, "", [matched]) if is_bare else matched
+            handler.run(frame, Thrown(group, thrown.place))
+        if left is None:
+            return None
+    raise Thrown(left, thrown.place)
 
 
 def compile_with(scope: Scope, node: ast.With | ast.AsyncWith) -> Execute:
@@ -228,7 +230,9 @@ def _managed(scope: Scope, node: ast.With | ast.AsyncWith, item: ast.withitem, b
             if swallows(frame, manager, thrown):
                 return None
             raise
+        result, frame.result = frame.result, None
         invoke(frame, manager, leave, None, None, None)
+        frame.result = result
         return flow
 
     def watched(frame: Frame) -> Flow | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import calls, escape, generators, host
@@ -118,7 +119,8 @@ def to_list(machine: Machine, value: Value) -> list[Value]:
 def unpack(machine: Machine, value: Value, count: int, starred: int | None) -> list[Value]:
     """Split a value for an assignment to `count` targets, one of which may take the rest."""
     try:
-        items = to_list(machine, value)
+        # One item too many is enough to fail, and the rest may never end.
+        items = list(islice(iterate(machine, value), count + 1)) if starred is None else to_list(machine, value)
     except Undecidable as undecidable:
         return [undecidable.unknown.derived() for _ in range(count)]
     if starred is not None and len(items) >= count - 1:

@@ -159,6 +159,8 @@ class Machine:
 
     def throw(self, name: str, *args: Value) -> NoReturn:
         exception = new_exception(name, *args)
+        if self.frame.handling is not None:
+            exception.attrs["__context__"] = self.frame.handling.value
         if name in _SUSPECT_ERRORS and not self.speculating:
             self.suspects[id(exception)] = exception, self.unknown(f"an unexpected {name} ({args[0]})")
         raise Thrown(exception, self.where())

@@ -118,6 +118,11 @@ def _type_new(machine: Machine, meta: Class, name: Value, bases: Value, namespac
     return classes.create(machine, meta, name, iteration.to_list(machine, bases), members, options)
 
 
+@method_of(TYPE, binds=False)
+def _type_prepare(machine: Machine, /, *args: Value, **options: Value) -> Value:
+    return {}
+
+
 @method_of(TYPE)
 def _type_instancecheck(machine: Machine, cls: Class, value: Value) -> Value:
     return comparisons.descends(machine, value if type(value) is Unknown else class_of(value), cls)
@@ -252,6 +257,8 @@ def _exception_new(machine: Machine, cls: Class, /, *args: Value, **kwargs: Valu
         members = iteration.to_list(machine, args[1])
         if all(type(member) is Unknown or is_exception(member, "Exception") for member in members):
             cls = EXCEPTIONS["ExceptionGroup"]
+    elif cls is EXCEPTIONS["OSError"] and args[1:] and type(args[0]) is int:
+        cls = EXCEPTIONS[type(OSError(args[0], "")).__name__]  # the error number chooses the subclass
     exception = Instance(cls)
     exception.attrs["args"] = args
     return exception
@@ -265,9 +272,10 @@ def _exception_init(machine: Machine, own: Value, /, *args: Value, **kwargs: Val
 @method_of(BASE_EXCEPTION)
 def _exception_str(machine: Machine, own: Instance) -> Value:
     args = own.attrs["args"]
-    if type(args) is not tuple or len(args) > 1 or is_exception(own, "KeyError"):
+    if type(args) is not tuple or len(args) > 1:
         return machine.unknown("the text of an exception").computed()
-    return text.to_str(machine, args[0]) if args else ""
+    to_text = text.to_repr if is_exception(own, "KeyError") else text.to_str
+    return to_text(machine, args[0]) if args else ""
 
 
 @method_of(BASE_EXCEPTION, name="add_note")

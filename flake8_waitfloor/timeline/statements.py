@@ -223,7 +223,7 @@ def check(frame: Frame, truth: bool | Unknown) -> None:
     if isinstance(truth, Unknown):
         machine.doubts.append(truth)
     elif not truth:
-        machine.throw("AssertionError")
+        machine.throw("AssertionError", machine.unknown("the message of an assertion").computed())
 
 
 def _assert(scope: Scope, node: ast.Assert) -> Execute:

@@ -111,7 +111,8 @@ def formatted(machine: Machine, value: Value, spec: str = "") -> str:
 def converted(machine: Machine, value: Value, conversion: str | None) -> Value:
     if conversion is None:
         return value
-    return to_str(machine, value) if conversion == "s" else to_repr(machine, value)
+    shown = to_str(machine, value) if conversion == "s" else to_repr(machine, value)
+    return shown.encode("ascii", "backslashreplace").decode() if conversion == "a" else shown
 
 
 def interpolate(machine: Machine, template: str | bytes, values: Value) -> Value:

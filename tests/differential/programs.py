@@ -92,7 +92,7 @@ class _Writer:
         return f"{self._dialect.words['async']}def work{number}(s):\n{_indented(body)}\n"
 
     def step(self):
-        kind = self.pick(["wait", "wait", "wait", "start", "effect"])
+        kind = self.pick(["wait"] * 5 + ["start", "effect"])
         if kind == "wait":
             return Wait(*self.fill(*self.pick(self._dialect.waits)))
         if kind == "start":
@@ -112,5 +112,5 @@ def programs(draw):
     return Program(
         product="\n".join((grammar.HEADER, shared, in_product)),
         preamble="\n".join((grammar.HEADER + "from product import *\n", in_test, *writer.fill(grammar.HELPER), test)),
-        steps=tuple(writer.step() for _ in range(writer.pick([6, 1, 3, 9]))),
+        steps=tuple(writer.step() for _ in range(writer.pick([6, 1, 3, 4, 8, 10, 12, 14]))),
     )

@@ -11,7 +11,7 @@ from tests.differential import virtual_time
 from tests.differential.programs import Program
 from tests.differential.virtual_time import MODULES, EventLoop, Schedule, World, load
 
-HORIZON_SECONDS = 6
+HORIZON_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -88,13 +88,21 @@ def shortest_wait_ms(program: Program, index: int, setting: Setting) -> int | No
     return None if seconds is None else round(seconds * 1000)
 
 
-def without_hopeless_steps(program: Program) -> Program:
-    """Most drawn waits are for a state that never comes. Drop those, except as the end of a short test."""
+def with_telling_steps(program: Program) -> Program:
+    """Most drawn waits are for a state that is there already or never comes. Keep few of those.
+
+    The first wait that fails ends the test. A program that drew only one step keeps it, whatever it does.
+    """
+    if len(program.steps) == 1:
+        return program
     kept = replace(program, steps=())
-    for step in program.steps:
+    for index, step in enumerate(program.steps):
         longer = replace(kept, steps=(*kept.steps, step))
+        shortest = shortest_wait_ms(longer, len(kept.steps), Setting()) if step.ideal else None
+        if step.ideal and (shortest is None or (shortest == 0 and index % 4)):
+            continue
         if passes(longer, Setting()):
             kept = longer
-        elif len(program.steps) <= 3 or (step.ideal and shortest_wait_ms(longer, len(kept.steps), Setting())):
+        elif step.ideal:
             return longer
     return kept
