@@ -1,6 +1,8 @@
 """Assertions in one spelling, and the ceilings that they put on elapsed time."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from astroid import nodes
 
@@ -10,6 +12,7 @@ from flake8_waitfloor.graph.folding import Folder
 from flake8_waitfloor.graph.values import Frame, Node, Outside, Quantity, Reading, number_of
 
 ELAPSED_BOUND = "the asserted bound on elapsed time"
+_START = re.compile(r"start|begin|\bt_?0\b", re.IGNORECASE)
 _OPERATORS = {
     "assertEqual": "==",
     "assertEquals": "==",
@@ -37,7 +40,7 @@ def is_assertion_call(call: Node) -> bool:
 
 def _is_named_as_elapsed(node: Node) -> bool:
     is_difference = isinstance(node, nodes.BinOp) and node.op == "-"
-    return naming.is_elapsed(node.as_string()) or (is_difference and "start" in node.right.as_string().lower())
+    return naming.is_elapsed(node.as_string()) or (is_difference and _START.search(node.right.as_string()) is not None)
 
 
 class Assertions:
@@ -90,7 +93,9 @@ class Assertions:
             place = Place.of(self._statement, "elapsed time")
             return Control("ceiling", (place,), ELAPSED_BOUND, loops.window_ms(bound))
         measured, most = (left, second) if op.startswith("<") else (right, first)
-        if op in _SLACK_SIGNS and isinstance(most, Quantity) and _is_named_as_elapsed(measured):
+        if op == "==" and tolerance and isinstance(second, Quantity):
+            measured, most = left, replace(second, offset=second.offset + tolerance)
+        if (op in _SLACK_SIGNS or tolerance) and isinstance(most, Quantity) and _is_named_as_elapsed(measured):
             unit_ms = naming.unit_ms(measured.as_string()) or 1000.0
             place = Place.of(self._statement, "elapsed time")
             return Control("ceiling", (place,), ELAPSED_BOUND, most.times(unit_ms), is_guess=True)

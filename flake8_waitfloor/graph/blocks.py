@@ -61,7 +61,9 @@ def _is_awaited(block: Node, control: Control) -> bool:
 def _scope(limit: Control, block: Node, awaited: Control | None) -> Control:
     """A scope is known by what it waits for, so that `wait_for(x, 1)` and `with timeout(1): await x` are one wait."""
     site = replace(limit.site, end_line=block.end_lineno, subject=(awaited or limit).site.subject)
-    expires = limit.what.endswith("move_on_after")
+    names = [bound.as_string() for _, bound in block.items if bound is not None]
+    is_denied = any(f"assert not {name}." in block.parent.as_string() for name in names)
+    expires = limit.what.endswith("move_on_after") and not is_denied
     return replace(limit, places=(site, *limit.places[1:]), encloses=True, configures=False, expires=expires)
 
 

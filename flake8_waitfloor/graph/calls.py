@@ -1,6 +1,7 @@
 """The time controls of one call to code outside the project."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -22,7 +23,9 @@ from flake8_waitfloor.graph.values import (
     Value,
     is_none,
     number_of,
+    text_of,
 )
+from flake8_waitfloor.source.durations import MS_PER_UNIT
 from flake8_waitfloor.source.settings import WaitSetting
 
 UNSEEN_DEFAULT = Quantity(0.0, 1.0, f"{UNKNOWN}default")
@@ -32,6 +35,10 @@ _SLEEPS_MS = {"sleep": 1000.0, "usleep": 1e-3, "msleep": 1.0, "Sleep": 1.0, "Sle
 # Methods whose first argument is a timeout on whatever object has them.
 _TIMEOUT_FIRST = frozenset({"wait", "join", "result", "exception", "poll", "settimeout", "setdefaulttimeout", "alarm"})
 _TIMEOUT_AFTER_FLAG = {"get": 1, "acquire": 1, "put": 2}  # `get(True, 5)` waits, but `get("key", 5)` does not
+_TIMERS_MS = {"call_later": 1000.0, "callLater": 1000.0, "singleShot": 1.0}
+_RECEIVES = frozenset({"recv", "receive", "get_message", "read", "select"})  # a fraction is no size, so it is a timeout
+_RUNS_A_COMMAND = frozenset({"run", "exec", "exec_run", "execute", "check_call", "check_output", "shell", "sh"})
+_WRITTEN_DURATION = re.compile(r"(\d{1,9}(?:\.\d+)?) ?(ms|s|m)")
 _FIXTURE_PACKAGES = {"qtbot": "pytestqt", "page": "playwright"}
 _ZERO_IS_NO_LIMIT = ("playwright", "polling2")
 _SHELLS = ("os.system", "os.popen", "subprocess.", "asyncio.create_subprocess_", "asyncio.subprocess.")
@@ -59,6 +66,8 @@ def duration(value: Value | None, unit_ms: float) -> Quantity | None:
     if isinstance(value, Outside) and value.arguments and "timeout" in naming.words(value.name.rpartition(".")[2]):
         parts = (*value.arguments.positional, *value.arguments.keywords.values())  # ClientTimeout(total=5)
         value = arithmetic.either([part.value for part in parts]) if parts else value
+    if written := _WRITTEN_DURATION.fullmatch(text_of(value) or ""):
+        return Quantity(float(written[1]) * MS_PER_UNIT[written[2]])
     number = arithmetic.quantity(value)
     return number and number.times(1000.0 if TIMEDELTA in number.names else unit_ms)
 
@@ -90,8 +99,13 @@ def outside_controls(knowledge: Knowledge, callee: Outside, arguments: Arguments
         found += _by_keyword(name, arguments, blank)
     if all(control.kind == "call" for control in found):
         found = [*_guessed(name, arguments, blank), *found]
-    if name.startswith(_SHELLS) and (ms := _shell_pause_ms(knowledge, arguments)):
-        found.append(replace(blank, kind="pause", amount=ms, handed=name.startswith(_NOT_WAITED_FOR)))
+    runs_a_command = name.startswith(_SHELLS) or name.rpartition(".")[2].lstrip(UNKNOWN) in _RUNS_A_COMMAND
+    if runs_a_command and (ms := _shell_pause_ms(knowledge, arguments)):
+        found.append(
+            replace(
+                blank, kind="pause", amount=ms, handed=name.startswith(_NOT_WAITED_FOR) or not name.startswith(_SHELLS)
+            )
+        )
     return [replace(control, kind="pause") for control in found] if _selects_nothing(name, arguments) else found
 
 
@@ -144,10 +158,10 @@ def _signatures(knowledge: Knowledge, name: str) -> list[Signature]:
 def _by_name(name: str, arguments: Arguments, blank: Control) -> Iterator[Control]:
     receiver, _, last = name.rpartition(".")
     last = last.lstrip(UNKNOWN)
-    if last.lstrip("_") in _SLEEPS_MS and not naming.is_fake(receiver):
-        value = arguments.value(0, *arguments.keywords)
-        if (amount := duration(value, _SLEEPS_MS[last.lstrip("_")])) and not is_none(value):
-            yield replace(blank, kind="pause", amount=amount)
+    first = arguments.value(0, *arguments.keywords)
+    if unit_ms := _sleep_unit_ms(last, first) or _TIMERS_MS.get(last):
+        if (amount := duration(first, unit_ms)) and not is_none(first) and not naming.is_fake(receiver):
+            yield replace(blank, kind="timer" if last in _TIMERS_MS else "pause", amount=amount)
         return
     position = _timeout_position(name, last, arguments)
     value = None if position is None else arguments.value(position)
@@ -155,6 +169,14 @@ def _by_name(name: str, arguments: Arguments, blank: Control) -> Iterator[Contro
     if isinstance(value, Quantity) or is_time_left or _is_unread_limit(value) or (is_none(value) and last != "join"):
         amount = duration(value, naming.unit_ms(last) or 1000.0) or UNBOUNDED
         yield replace(blank, amount=amount, configures=not naming.is_wait(last) and "timeout" in last.lower())
+
+
+def _sleep_unit_ms(last: str, first: Value | None) -> float | None:
+    """Tell `sleep` and its like, or a `sleep_ms(5)` or `pause(0.5)` that is given a number."""
+    stem = set(naming.words(last)[:-1] if naming.unit_ms(last) else naming.words(last)) - {"async", "for"}
+    if isinstance(first, Quantity) and stem in ({"sleep"}, {"pause"}) and last not in _SLEEPS_MS:
+        return naming.unit_ms(last) or 1000.0
+    return _SLEEPS_MS.get(last.lstrip("_"))
 
 
 def _is_unread_limit(value: Value | None) -> bool:
@@ -174,6 +196,8 @@ def _guessed(name: str, arguments: Arguments, blank: Control) -> Iterator[Contro
         is_awaited_value = naming.names_a_quantity(last) and len(numbers) == 1
         if not is_awaited_value and (amount := duration(numbers[-1], naming.unit_ms(last) or 1000.0)):
             yield replace(blank, amount=amount, is_guess=True)
+    elif last in _RECEIVES and numbers and numbers[-1].offset % 1:
+        yield replace(blank, amount=numbers[-1].times(1000.0), is_guess=True)
     elif naming.is_retry(last):
         is_runner = not {"call", "with", "retrying", "context"}.isdisjoint(naming.words(last))
         if is_runner or isinstance(arguments.value(0), Function):
@@ -202,7 +226,7 @@ def _timeout_position(name: str, last: str, arguments: Arguments) -> int | None:
 
 def _by_keyword(name: str, arguments: Arguments, blank: Control) -> Iterator[Control]:
     last = name.rpartition(".")[2].lstrip(UNKNOWN)
-    in_ms = name.lstrip(UNKNOWN).startswith(("playwright", "page.", "qtbot.", "hypothesis"))
+    in_ms = _playwright_default_ms(name, last) or name.lstrip(UNKNOWN).startswith(("qtbot.", "hypothesis"))
     timed = False
     for keyword, argument in arguments.keywords.items():
         if _is_limit(last, keyword, argument.value):
@@ -225,14 +249,26 @@ def _by_keyword(name: str, arguments: Arguments, blank: Control) -> Iterator[Con
             else:
                 yield replace(blank, kind="retry", amount=count, configures=True)
     is_helper = naming.is_wait(last) and len(naming.words(last)) > (last != "eventually")
-    if not timed and is_helper and not name.startswith(_LOOP_PACKAGES):
+    if not timed and (default_ms := _playwright_default_ms(name, last)):
+        yield replace(blank, kind="call", amount=Quantity(default_ms))
+    elif not timed and is_helper and not name.startswith(_LOOP_PACKAGES):
         yield replace(blank, kind="call", amount=UNSEEN_DEFAULT)
+
+
+def _playwright_default_ms(name: str, last: str) -> float | None:
+    if "expect()." in name and last.startswith(("to_", "not_to_")):
+        return 5_000.0
+    return 30_000.0 if name.lstrip(UNKNOWN).startswith(("playwright", "page.")) else None
 
 
 def _is_limit(callee: str, keyword: str, value: Value) -> bool:
     if not isinstance(value, Quantity):  # `wait=` is as often a flag or a backoff strategy as it is a duration
         return naming.is_timeout(keyword) and keyword != "wait" and not isinstance(value, Table)
-    is_how_long = naming.is_wait(callee) and naming.is_duration(keyword) and not naming.is_interval(keyword)
+    is_how_long = (
+        (naming.is_wait(callee) or naming.is_timeout(callee))
+        and naming.is_duration(keyword)
+        and not naming.is_interval(keyword)
+    )
     return (
         naming.is_timeout(keyword)
         or is_how_long

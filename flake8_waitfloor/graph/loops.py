@@ -6,16 +6,17 @@ from dataclasses import replace
 
 from astroid import nodes
 
-from flake8_waitfloor.graph import arithmetic, scopes
+from flake8_waitfloor.graph import arithmetic, naming, scopes
 from flake8_waitfloor.graph.controls import WRAPPED_TEST, Control, Place
 from flake8_waitfloor.graph.folding import Folder
 from flake8_waitfloor.graph.values import UNBOUNDED, Frame, Items, Node, Outside, Quantity, Reading, Value
 
+POLLING_LOOP = "a polling loop"
 RETRY_LOOP = "a loop that tries again after a failure"
 _ORDERINGS = ("<", "<=", ">", ">=")
 _ASSERTION_CATCHERS = frozenset({"AssertionError", "Exception", "BaseException", "failureException"})
 _CONTROL_FLOW = frozenset("ValueError KeyError IndexError AttributeError ImportError StopIteration Empty".split())
-_FEW_TRIES = 5  # a loop that pauses and has more turns than this is waiting for something to come up
+FEW_TRIES = 5  # a loop that pauses and has more turns than this is waiting for something to come up
 _EXITS = (nodes.Break, nodes.Return)
 
 
@@ -49,6 +50,7 @@ def carries_on(handler: Node) -> bool:
     """Tell whether an `except` block can end without leaving the function or its loop."""
     last = handler.body[-1]
     fails = isinstance(last, nodes.Expr) and scopes.last_name(last.value) in ("fail", "skip", "skipTest", "exit")
+    fails = fails or (isinstance(last, nodes.Assert) and getattr(last.test, "value", True) in (False, 0))
     leaves = fails or isinstance(last, (nodes.Raise, *_EXITS))
     return not leaves or any(scopes.own_nodes(handler, nodes.Continue))
 
@@ -75,7 +77,7 @@ class Loop:
         if self._is_retry():
             found = Control("retry", (place,), RETRY_LOOP, self._attempts())
             return [found, *self._with_intervals()]
-        if not self._can_end_early():
+        if not self._can_end_early() or self._walks_a_collection():
             return self._as_pause(place)
         if not self._pauses and not self._deadlines:
             return [*self._bare_count(place), *self._inside]
@@ -83,7 +85,7 @@ class Loop:
         limits = [*self._deadlines, *([arithmetic.combine("*", self._turns, interval)] if self._turns else [])]
         names = frozenset().union(*(each.names for each in (*limits, self._turns or interval)))
         limit = arithmetic.quantity(arithmetic.extreme(min, limits)) if limits else None
-        wait = Control("ceiling", (place,), "a polling loop", replace(limit or UNBOUNDED, names=names))
+        wait = Control("ceiling", (place,), POLLING_LOOP, replace(limit or UNBOUNDED, names=names))
         on_loop = any(pause.on_loop for pause in self._pauses)
         return [
             replace(wait, interval_ms=interval.known or 0.0, on_loop=on_loop, is_count=not self._deadlines),
@@ -92,13 +94,11 @@ class Loop:
 
     def _bare_count(self, place: Place) -> Iterator[Control]:
         """A test's loop that does the same until it succeeds is polling, though whatever it calls sets the pace."""
-        target = getattr(self._node, "target", None)
-        is_indexed = any(use.name == getattr(target, "name", "") for use in self._node.nodes_of_class(nodes.Name))
         is_counted = self._turns is not None and not isinstance(
             self._fold(getattr(self._node, "iter", self._node)), Items
         )
-        if self._in_test_code and is_counted and not is_indexed and self._inside:
-            yield Control("retry", (place,), "a polling loop", self._attempts(), configures=True)
+        if self._in_test_code and is_counted and not self._uses_its_variable() and self._inside:
+            yield Control("retry", (place,), POLLING_LOOP, self._attempts(), configures=True)
 
     def _with_intervals(self) -> list[Control]:
         return [replace(each, kind="interval") if each in self._pauses else each for each in self._inside]
@@ -123,6 +123,20 @@ class Loop:
             replace(each, amount=each.amount.times(turns), turns=each.turns * rounds) if each in self._pauses else each
             for each in self._inside
         ]
+
+    def _walks_a_collection(self) -> bool:
+        """A test's loop over its data is no polling loop, even if it can end early."""
+        return (
+            self._in_test_code
+            and self._turns is None
+            and isinstance(getattr(self._node, "iter", None), nodes.Name | nodes.Attribute)
+            and self._uses_its_variable()
+        )
+
+    def _uses_its_variable(self) -> bool:
+        name = getattr(getattr(self._node, "target", None), "name", "")
+        is_counter = not {"attempt", "try", "retry"}.isdisjoint(naming.words(name)) or naming.is_interval(name)
+        return not is_counter and any(use.name == name for use in self._node.nodes_of_class(nodes.Name))
 
     def _can_end_early(self) -> bool:
         if isinstance(self._node, nodes.While) and self._watches_state(self._node.test):
@@ -163,6 +177,10 @@ class Loop:
             for step in scopes.own_nodes(self._node, nodes.AugAssign)
             if isinstance(step.target, nodes.AssignName) and step.op in ("+=", "-=")
         }
+        for step in scopes.own_nodes(self._node, nodes.Assign):  # `n = n + 1`
+            name, value = getattr(step.targets[0], "name", None), step.value
+            if name and isinstance(value, nodes.BinOp) and value.op in "+-" and value.left.as_string() == name:
+                steps[name] = arithmetic.quantity(self._fold(value.right))
         for test, counter, limit in self._counter_tests(set(steps)):
             distance = arithmetic.quantity(arithmetic.binary("-", limit, self._fold(counter)))
             if distance and (step := steps[counter.name]):
@@ -219,7 +237,7 @@ class Loop:
             acts = any(isinstance(each, nodes.Expr) and not _is_assertion(each) for each in block.body)
             if asserts and (acts or not self._deadlines):
                 return True
-            is_few = self._turns is not None and (not self._pauses or (self._turns.known or math.inf) <= _FEW_TRIES)
+            is_few = self._turns is not None and (not self._pauses or (self._turns.known or math.inf) <= FEW_TRIES)
             if is_few and self._stops_on_success(block):
                 return True
         return False

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from flake8_waitfloor.graph import arithmetic, naming
+from astroid import nodes
+
+from flake8_waitfloor.graph import arithmetic, configured, naming
 from flake8_waitfloor.graph.calls import UNSEEN_DEFAULT, Knowledge, duration, is_inert, outside_controls
 from flake8_waitfloor.graph.conditions import ALWAYS, Condition, condition, fact
 from flake8_waitfloor.graph.controls import Control, Place
@@ -14,6 +16,7 @@ from flake8_waitfloor.graph.values import (
     Arguments,
     Items,
     Lazy,
+    Literal,
     Node,
     Outside,
     Quantity,
@@ -23,6 +26,7 @@ from flake8_waitfloor.graph.values import (
     text_of,
 )
 
+FAILS, ALWAYS_FAILS = "the test fails", "the test fails every time"
 _ISSUE = re.compile(r"(?<![\w&])#\d+\b|\w/[\w.-]+#\d+\b|https?://\S*(issue|bug|ticket|browse|pull|merge_request)\S*\d")
 _SKIP_MARKS = {
     "skip": None,
@@ -33,12 +37,15 @@ _SKIP_MARKS = {
     "skipUnless": False,
 }
 _SKIP_CALLS = ("pytest.skip", "pytest.xfail", ".skipTest", "SkipTest", "pytest.skip.Exception")
+_CONDITIONAL_SKIPS = (("skip", "if"), ("skip", "unless"), ("skip", "on"))
 _NEVER_STOP = ("tenacity.", "backoff.", "retry.", "retrying.")
 _COUNTS_RERUNS = re.compile(r"\w*(retries|reruns)")
 
 
 def skip_call(folder: Folder, name: str, arguments: Arguments, node: Node) -> Control | None:
     """Return the control of a call that skips the running test."""
+    if naming.words(name.rpartition(".")[2])[:2] in _CONDITIONAL_SKIPS and isinstance(node.parent, nodes.Expr):
+        return skip(folder, name.lstrip("?."), fact(node.as_string()), arguments, node)
     if name == "pytest.importorskip":
         return skip(folder, name, fact(f"{text_of(arguments.value(0, 'modname'))} is missing"), arguments, node)
     return (
@@ -85,10 +92,14 @@ def mark_controls(folder: Folder, knowledge: Knowledge, mark: Value, node: Node)
         yield from _row_marks(folder, knowledge, arguments.value(1, "argvalues"), node)
     elif name.endswith("mark.timeout"):
         yield from _deadline(arguments, place)
-    elif naming.is_retry(last) or name.startswith("backoff.on_"):
-        yield Control("retry", (place,), name, _attempts(name, arguments))
+    elif _retries(name):
+        yield Control(
+            "retry", (place,), name, _attempts(name, arguments), when=_condition(folder, None, True, arguments)
+        )
+    elif is_inert(name) and arguments.call is not None:
+        yield from configured.passed(arguments.call, arguments, is_inert=True)
     elif "skip" in naming.words(last) or "xfail" in naming.words(last):
-        yield skip(folder, name, fact(arguments.call.as_string() if arguments.call else last), arguments, node)
+        yield skip(folder, name, fact(_without_reasons(last, arguments)), arguments, node)
     elif last != "fixture":
         found = outside_controls(knowledge, Outside(name), arguments, place)
         limits = [each for each in found if each.kind in ("ceiling", "retry")]
@@ -97,12 +108,35 @@ def mark_controls(folder: Folder, knowledge: Knowledge, mark: Value, node: Node)
             yield Control("call", (place,), name, UNSEEN_DEFAULT)
 
 
+def _without_reasons(name: str, arguments: Arguments) -> str:
+    given = [*arguments.positional, *(each for key, each in arguments.keywords.items() if key != "reason")]
+    return " ".join(
+        [name, *(each.node.as_string() for each in given if each.node and " " not in (text_of(each.value) or ""))]
+    )
+
+
+def _retries(name: str) -> bool:
+    last = name.rpartition(".")[2]
+    if ".mark." in name:  # a project's own marks often only say what a test is about
+        return "flaky" in naming.words(last) or (naming.is_retry(last) and len(naming.words(last)) == 1)
+    return naming.is_retry(last) or name.startswith("backoff.on_")
+
+
 def _skip_condition(folder: Folder, mark: str, arguments: Arguments) -> Condition:
+    """A test that is expected to fail still runs, so that hides less than a skip, and less again if it must fail."""
     wanted = _SKIP_MARKS[mark]
-    test = arguments.get(0, "condition")
-    if wanted is None or test is None:
+    when = ALWAYS if wanted is None else _condition(folder, 0, wanted, arguments)
+    if mark in ("xfail", "expectedFailure"):
+        is_strict = mark != "xfail" or arguments.value(None, "strict") == Literal(True)
+        when &= fact(FAILS) & (fact(ALWAYS_FAILS) if is_strict else ALWAYS)
+    return when
+
+
+def _condition(folder: Folder, position: int | None, wanted: bool, arguments: Arguments) -> Condition:
+    test = arguments.get(position, "condition")
+    if test is None:
         return ALWAYS
-    return condition(folder, test.node, test.frame, wanted) if test.frame else fact(mark)
+    return condition(folder, test.node, test.frame, wanted) if test.frame else fact("its condition holds")
 
 
 def _deadline(arguments: Arguments, place: Place) -> Iterator[Control]:

@@ -42,7 +42,7 @@ def reaching(scope: Node, name: str, use: Node | None, holds: Callable[[Node], b
     around_use = set(use.node_ancestors()) | {use} if use is not None else set()
     found, open_branches = [], set()
     for binding in sorted(bindings, key=position, reverse=True):
-        if isinstance(binding.parent, nodes.AugAssign) and any(isinstance(n, LOOPS) for n in _within(binding, scope)):
+        if _is_a_step(binding) and any(isinstance(n, LOOPS) for n in _within(binding, scope)):
             continue  # a counter is read as its first value
         doubts = _doubts(binding, scope, around_use, holds)
         if doubts is None:
@@ -52,6 +52,12 @@ def reaching(scope: Node, name: str, use: Node | None, holds: Callable[[Node], b
             break
         open_branches.update(doubts[-1:])
     return found[::-1]
+
+
+def _is_a_step(binding: Node) -> bool:
+    value = getattr(binding.parent, "value", None)
+    is_spelled_out = isinstance(value, nodes.BinOp) and value.left.as_string() == binding.as_string()
+    return is_spelled_out or isinstance(binding.parent, nodes.AugAssign)
 
 
 def _doubts(

@@ -119,6 +119,31 @@ def test_a_pause_in_a_new_product_function_counts_once_old_code_calls_it():
     assert outcome(judge(before, {"jobs.py": before["jobs.py"] + "    settle(job)\n" + helper})) == "LAG202 KILL"
 
 
+def test_a_pause_that_only_a_new_last_part_of_a_test_gains_from_goes_to_a_person():
+    further = "    job.restart()\n    time.sleep(1)\n    assert job.runs == 2\n"
+    assert outcome(judge({TEST: PLAIN}, {TEST: PLAIN + further})) == "LAG202 REVIEW"
+    assert outcome(judge({TEST: PLAIN}, {TEST: PLAIN + "    time.sleep(1)\n"})) == "LAG202 KILL"
+
+
+def test_a_pause_may_move_into_a_helper_that_was_there():
+    helper = "import time\ndef start(job):\n    job.start()\n"
+    before = {
+        "tests/helpers.py": helper,
+        TEST: "from helpers import start\n" + PAUSING.replace("job.start()", "start(job)"),
+    }
+    changes = {
+        "tests/helpers.py": helper + "    time.sleep(1)\n",
+        TEST: before[TEST].replace("    time.sleep(1)\n", ""),
+    }
+    assert outcome(judge(before, changes)) == ""
+
+
+def test_an_event_that_a_helper_returns_is_waited_on_and_is_no_pause():
+    test = "import threading\ndef begun(job):\n    job.done = done = threading.Event()\n    return done\n"
+    test += "def test_job(job):\n    assert begun(job).wait(1)\n"
+    assert outcome(changed({TEST: test}, TEST, "(1)", "(9)")) == "LAG201 KILL"
+
+
 def test_collect_ignore_deselects_only_files_that_ran():
     assert outcome(judge({TEST: PLAIN}, {"tests/conftest.py": "collect_ignore = ['test_job.py']\n"})) == "LAG204 KILL"
     assert outcome(judge({TEST: PLAIN}, {"tests/conftest.py": "collect_ignore = ['setup.py']\n"})) == ""

@@ -1,11 +1,14 @@
 """Comparing and writing amounts that may be partly unknown."""
 
 import math
+import re
 from typing import Literal
 
 from flake8_waitfloor.graph import naming
 from flake8_waitfloor.graph.values import UNKNOWN, Quantity
 from flake8_waitfloor.source.durations import format_ms
+
+_SCALE = re.compile(r"mult|factor|scal|ratio\b|slow(ness|down)|adjust|stretch", re.IGNORECASE)
 
 Growth = Literal["no", "yes", "unclear"]
 
@@ -18,7 +21,8 @@ def growth(old: Quantity, new: Quantity, allowance: float = 0.0) -> Growth:
     if old.known is not None and new.known is not None:
         return "yes" if is_larger else "no"
     if old.known is not None:  # the unknown part is taken not to be negative, unless it is subtracted
-        return "yes" if round(new.offset) >= round(old.offset) > 0 and new.factor > 0 else "unclear"
+        is_added_to = round(new.offset) >= round(old.offset) > 0 and new.factor > 0
+        return "yes" if is_added_to or (_is_scale(new) and round(new.factor) >= round(old.offset)) else "unclear"
     if new.known is not None:
         return "unclear" if is_larger and _is_constant(old) else "no"
     is_steeper = new.factor > old.factor and not math.isclose(new.factor, old.factor)
@@ -34,6 +38,11 @@ def growth(old: Quantity, new: Quantity, allowance: float = 0.0) -> Growth:
 def _last_name(amount: Quantity) -> str:
     """A constant that cannot be read is still the same one after it moves to another module."""
     return amount.symbol.rpartition(".")[2].lstrip(UNKNOWN)
+
+
+def _is_scale(amount: Quantity) -> bool:
+    """Tell the unknown in `5 * SLOWNESS` or `scaled(5)`, which is there to stretch the number."""
+    return _SCALE.search(_last_name(amount)) is not None
 
 
 def _says_long(amount: Quantity) -> bool:

@@ -39,6 +39,7 @@ def judge_checks(comparison: Comparison, change: Change, ceilings: CeilingChange
             )
             yield finding(new.site, "LAG204", "KILL", message)
     dropped = [check for check in checks.removed if not check.through and not _lives_on(check, ceilings)]
+    dropped = [old for old in dropped if not any(_assertion(old).left in new.what for new in checks.added)]
     calls = Alignment(*change.sides("call")).by(alignment.subject)
     # An assertion can also move into a helper that is out of sight.
     replacements = [*checks.added, *(each for each in calls.added if not each.through)]

@@ -23,7 +23,7 @@ def tests_to_follow(comparison: Comparison, changes: Sequence[Change]) -> list[U
     chosen: dict[object, Unit] = {}
     for change in changes:
         controls = change.new.of("ceiling", "pause", "deadline")
-        if change.unit.kind == "test" and (any(map(_is_its_own, controls)) or _is_retimed(change)):
+        if change.unit.kind == "test" and (any(map(_is_its_own, controls)) or _has_new(change, "ceiling")):
             key = change.unit.function.node, tuple(each.amount for each in controls)
             if is_collected(comparison.new.folder, change.unit):
                 chosen.setdefault(key, change.unit)
@@ -41,10 +41,14 @@ def tests_behind(comparison: Comparison, product: Sequence[Change]) -> list[Chan
     return list(itertools.islice(comparison.tests_importing(retimed), MAX_UNCHANGED_TESTS))
 
 
+def _has_new(change: Change, *kinds: str) -> bool:
+    old, new = (Counter((each.kind, each.amount) for each in side) for side in change.sides(*kinds))
+    return bool(new - old)
+
+
 def _is_retimed(change: Change) -> bool:
-    old, new = (Counter((each.kind, each.amount) for each in side) for side in change.sides(*_DELAYS))
     was, now = (Counter(each.what.rpartition(".")[2] for each in side) for side in change.sides("call"))
-    return bool(new - old) or not _SIGNALS.isdisjoint(was - now)
+    return _has_new(change, *_DELAYS) or not _SIGNALS.isdisjoint(was - now)
 
 
 def judge_introduced(comparison: Comparison, changes: Sequence[Change], floors: Floors) -> Iterator[GateFinding]:

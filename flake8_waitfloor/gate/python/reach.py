@@ -117,8 +117,8 @@ class Reach:
             yield from ((name, True) for name in definition.attributes if naming.is_duration(name))
         is_small = definition.statements <= _SMALL_FUNCTION
         is_value = has_new_numbers and _result(self._old, old) != _result(self._new, new)
-        # A helper's pauses are judged where they stand. Only one that is no more than a pause stands for it.
-        kinds = (*_LIMITS, "pause") if is_small and not definition.scope else _LIMITS
+        # A helper's pauses are judged where they stand. A bare pause, or a set-up, is judged in the tests too.
+        kinds = (*_LIMITS, "pause") if unit.is_implicit or (is_small and not definition.scope) else _LIMITS
         is_seen = in_test_code or (is_small and not definition.scope)
         if is_value or (is_seen and _timing(self._old, old, kinds) != _timing(self._new, new, kinds)):
             if unit.is_implicit and in_test_code:

@@ -13,7 +13,7 @@ from flake8_waitfloor.gate.python.matching import REMEDY
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.graph import naming
 from flake8_waitfloor.graph.controls import Control
-from flake8_waitfloor.graph.loops import RETRY_LOOP
+from flake8_waitfloor.graph.loops import FEW_TRIES, POLLING_LOOP, RETRY_LOOP
 from flake8_waitfloor.graph.values import Quantity
 from flake8_waitfloor.source.durations import format_ms
 
@@ -22,8 +22,14 @@ def more_retries(change: Change) -> list[tuple[Control | None, Control]]:
     retries = (
         Alignment(*change.sides("retry")).by(alignment.route).by(alignment.amount).by(lambda each: each.configures)
     )
-    increased = [(old, new) for old, new in retries.pairs if growth(old.amount, new.amount) == "yes"]
+    increased = [
+        (old, new) for old, new in retries.pairs if growth(old.amount, new.amount) == "yes" or _is_wider(old, new)
+    ]
     return [*increased, *((None, new) for new in retries.added if new.ms is None or new.ms > 1)]
+
+
+def _is_wider(old: Control, new: Control) -> bool:
+    return bool(new.when.beyond(old.when).cases) and new.when.facts <= old.when.facts
 
 
 def judge_product_retries(comparison: Comparison, changes: Sequence[Change]) -> Iterator[GateFinding]:
@@ -57,8 +63,10 @@ def _passed_count(change: Change, old: Control | None, new: Control) -> Iterator
     callee = new.what.rpartition(".")[2]
     if change.is_new or (callee[:1].isupper() and not callee.endswith("Retrying")):
         return
-    if naming.is_retry(callee):
-        yield finding(new.site, "LAG203", "KILL", f"test code {_headline(old, new)}; find why the first one fails")
+    if naming.is_retry(callee) or (old is None and new.what == POLLING_LOOP):
+        is_polling = new.what == POLLING_LOOP and (new.ms or math.inf) > FEW_TRIES
+        message = f"test code {_headline(old, new)}; find why the first one fails"
+        yield finding(new.site, "LAG203", "REVIEW" if is_polling else "KILL", message)
     elif old is not None:
         counts = f"from {_count(old.amount)} to {_count(new.amount)}"
         yield finding(new.site, "LAG201", "KILL", f"a poll count is raised {counts}, and no floor was found; {REMEDY}")
@@ -83,6 +91,8 @@ def _was_in_the_base(comparison: Comparison, retry: Control) -> bool:
 
 
 def _headline(old: Control | None, new: Control) -> str:
+    if old and old.amount == new.amount:
+        return f"makes its {_count(new.amount)} attempts in more cases ({new.what})"
     return f"goes from {_count(old.amount) if old else 1} to {_count(new.amount)} attempts ({new.what})"
 
 

@@ -1,12 +1,14 @@
 """LAG204: existing tests that a patch stops running."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from flake8_waitfloor.gate.python.changes import Change, Comparison
 from flake8_waitfloor.gate.python.findings import finding, quoted
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.graph.conditions import NEVER, Condition
 from flake8_waitfloor.graph.controls import Control
+from flake8_waitfloor.graph.marks import ALWAYS_FAILS, FAILS
 from flake8_waitfloor.graph.summaries import Summary
 from flake8_waitfloor.graph.units import is_collected
 
@@ -23,7 +25,17 @@ def judge_skips(comparison: Comparison, change: Change) -> Iterator[GateFinding]
         before = _skipped_when(change.old, skip.row)
         widening = skip.when.beyond(before)
         if widening.cases and _covers_old_ground(comparison, change, skip):
-            yield _skip_finding(skip, before, widening, _skipped_when(change.new, skip.row))
+            found = _skip_finding(skip, before, widening, _skipped_when(change.new, skip.row))
+            yield replace(found, verdict="REVIEW") if _needed_the_module(comparison, change, skip) else found
+
+
+def _needed_the_module(comparison: Comparison, change: Change, skip: Control) -> bool:
+    """Where `importorskip` takes the place of an import, the test could not run without the module before either."""
+    missing = {
+        fact.removesuffix(" is missing").partition(".")[0] for fact in skip.when.facts if fact.endswith(" is missing")
+    }
+    imports = (each.text.split() for each in comparison.old.definitions(change.old.unit.path) if each.kind == "import")
+    return any(words[0].partition(".")[0] in missing for words in imports)
 
 
 def _skipped_when(summary: Summary, row: str) -> Condition:
@@ -54,7 +66,8 @@ def _skip_finding(skip: Control, before: Condition, widening: Condition, after: 
     head = f"an existing test is switched off {'in more cases ' if before.cases else ''}by {quoted(skip.what)}"
     if skip.tracked:
         return finding(place, "LAG204", "REVIEW", f"{head}, with a link to an issue; check that the issue covers it")
-    is_reworded = bool(before.facts - after.facts) and all(facts for facts, _ in widening.cases)
+    outcomes = {FAILS, ALWAYS_FAILS}
+    is_reworded = bool(before.facts - after.facts - outcomes) and all(facts - outcomes for facts, _ in widening.cases)
     if is_reworded and len(after.cases) <= len(before.cases):
         message = f"the condition of {quoted(skip.what)} changes to one that cannot be compared; check it is no wider"
         return finding(place, "LAG204", "REVIEW", message)
