@@ -10,7 +10,8 @@ from flake8_waitfloor.engine.files import recorded_times
 from flake8_waitfloor.fix.edits import Edit, apply
 from flake8_waitfloor.fix.names import Names
 from flake8_waitfloor.fix.syntax import Spot, holder_at
-from flake8_waitfloor.rules.check import CheckedFile, analyse, judge
+from flake8_waitfloor.floors.results import Deadline, FollowedTest, Wait
+from flake8_waitfloor.rules.check import CheckedFile, SlowestRecorded, analyse, judge
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.source.settings import matches
@@ -25,29 +26,50 @@ class Draft:
         original: Project,
         test_code: Sequence[str],
         edited: Mapping[str, bytes],
-        checked: Mapping[str, CheckedFile],
+        analysed: Mapping[str, CheckedFile],
+        stale: Mapping[str, frozenset[str]],
     ) -> None:
         self.original = original
         self.edited = edited
         self.project = Project(Overlay(original.tree, edited), original.settings)
         self._test_code = test_code
-        self._checked = dict(checked)
+        self._analysed = dict(analysed)
+        self._stale = dict(stale)  # for some of those files, the tests to follow again
+        self._checked: dict[str, CheckedFile] = {}
 
     @classmethod
     def of(cls, project: Project) -> "Draft":
         # Excluded tests still run, so their uses of a constant count.
         everything = Project(project.tree, replace(project.settings, exclude=()))
-        return cls(project, [path for path in everything.python_files() if project.is_test_code(path)], {}, {})
+        return cls(project, [path for path in everything.python_files() if project.is_test_code(path)], {}, {}, {})
 
     @cached_property
     def names(self) -> Names:
         return Names(self.project, self._test_code)
 
+    @cached_property
+    def _recorded(self) -> SlowestRecorded | None:
+        return recorded_times(self.project)
+
     def checked(self, path: str) -> CheckedFile:
         if path not in self._checked:
-            analysed = analyse(self.project, path) if self.edited else analyse_cached(self.project, path)
-            self._checked[path] = judge(self.project, analysed, recorded_times(self.project))
+            self._analysed[path] = self._analyse(path)
+            self._checked[path] = judge(self.project, self._analysed[path], self._recorded)
         return self._checked[path]
+
+    def _analyse(self, path: str) -> CheckedFile:
+        if not self.edited:
+            return analyse_cached(self.project, path)
+        known, stale = self._analysed.get(path), self._stale.pop(path, frozenset())
+        if known and not stale:
+            return known
+        if known:
+            again = analyse(self.project, path, only=stale)
+            positions = [position for position, test in enumerate(known.tests) if _name(test) in stale]
+            if len(positions) == len(again.tests):
+                tests = dict(enumerate(known.tests)) | dict(zip(positions, again.tests, strict=True))
+                return replace(again, tests=tuple(tests.values()))
+        return analyse(self.project, path)
 
     def file(self, path: str) -> SourceFile:
         file = self.project.file(path)
@@ -57,11 +79,20 @@ class Draft:
     def holder(self, path: str, line: int) -> Spot:
         return holder_at(self.file(path), line)
 
-    def with_edit(self, edit: Edit, affected: Collection[str]) -> "Draft":
-        """Apply an edit. Only the `affected` test files are analysed again."""
+    def with_edit(self, edit: Edit, places: Collection[tuple[str, int]] = ()) -> "Draft":
+        """Only the tests with a limit in one of `places`, or whose lines the edit moves, are followed again."""
         content = apply(edit, self.project.tree.read(edit.path) or b"")
-        kept = {path: checked for path, checked in self._checked.items() if path not in affected}
-        return Draft(self.original, self._test_code, {**self.edited, edit.path: content}, kept)
+
+        def is_affected(test: FollowedTest) -> bool:
+            parts: list[FollowedTest | Wait | Deadline] = [test, *test.waits, *test.deadlines]
+            lines = [(each.path, each.line) for each in parts]
+            return any(place in places or ("\n" in edit.text and place[0] == edit.path) for place in lines)
+
+        stale = {
+            path: self._stale.get(path, frozenset()).union(map(_name, filter(is_affected, analysed.tests)))
+            for path, analysed in self._analysed.items()
+        }
+        return Draft(self.original, self._test_code, {**self.edited, edit.path: content}, self._analysed, stale)
 
     def why_not_edit(self, path: str) -> str | None:
         project = self.original
@@ -77,3 +108,8 @@ class Draft:
             if is_so:
                 return f"{project.shown(path)} {problem}"
         return None
+
+
+def _name(test: FollowedTest) -> str:
+    """Return "TestB::test_c" for every row of that test."""
+    return test.id.partition("::")[2].partition("[")[0]

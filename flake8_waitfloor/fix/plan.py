@@ -1,6 +1,6 @@
 """Decides every edit of one project, without touching the disk."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from flake8_waitfloor.fix.draft import Draft
 from flake8_waitfloor.fix.goals import ceiling_goals, deadline_goals, is_cramped
@@ -10,6 +10,7 @@ from flake8_waitfloor.fix.outcome import Outcome, outcome
 from flake8_waitfloor.fix.trials import CannotRaise, raised
 from flake8_waitfloor.floors.results import Deadline
 from flake8_waitfloor.gate.judge import judge_patch
+from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.source.patches import Patch
 from flake8_waitfloor.source.project import Project
 
@@ -17,27 +18,36 @@ _INHERITED = "its deadline is shared with other tests; lower the ceiling, or giv
 
 
 def plan(project: Project, paths: Sequence[str]) -> Outcome:
-    """Raise what can be raised in these files' tests. One raise may allow another, so it goes on until none does."""
+    """Raise what can be raised in these files' tests."""
     first = Draft.of(project)
-    planner = _Planner(first, paths)
-    while planner.sweep():
-        pass
+    planner = _Planner(first, paths, cumulative=False)
+    if _kill(first, planner.finish(), planner.draft.edited):
+        # The gate took each raise alone, but not all of them together. Judging every step from the start is slower.
+        planner = _Planner(first, paths, cumulative=True)
+        planner.finish()
     return outcome(first, planner.draft, paths, planner.refusals)
 
 
+def _kill(before: Draft, after: Draft, changed: Iterable[str]) -> GateFinding | None:
+    patch = Patch(before.project.tree, after.project.tree, {path: path for path in changed})
+    return next((each for each in judge_patch(patch, before.project.settings).findings if each.verdict == "KILL"), None)
+
+
 class _Planner:
-    def __init__(self, draft: Draft, paths: Sequence[str]) -> None:
-        self.draft = draft
+    def __init__(self, draft: Draft, paths: Sequence[str], *, cumulative: bool) -> None:
+        self.draft = self._first = draft
         self.refusals: dict[Key, str] = {}
         self._paths = paths
+        self._cumulative = cumulative
 
-    def sweep(self) -> bool:
-        """Try each limit that is too low once, and tell whether any was raised."""
-        start = self.draft
-        self.refusals = {}
-        self._raise_each(lambda current: ceiling_goals(self.draft, current))
-        self._raise_each(lambda current: deadline_goals(self.draft, filter(is_cramped, current.values()), current))
-        return self.draft is not start
+    def finish(self) -> Draft:
+        """One raise may allow another, so go on until none does. A second run then has nothing to do."""
+        start = None
+        while self.draft is not start:
+            start, self.refusals = self.draft, {}
+            self._raise_each(lambda current: ceiling_goals(self.draft, current))
+            self._raise_each(lambda current: deadline_goals(self.draft, filter(is_cramped, current.values()), current))
+        return self.draft
 
     def _raise_each(self, goals_for: Callable[[Mapping[Key, Limit]], dict[Key, Goal]]) -> None:
         tried: set[Key] = set()
@@ -91,12 +101,10 @@ class _Planner:
         return draft
 
     def _ask_the_gate(self, draft: Draft) -> None:
-        """Judge the files of this step against the disk, so that many small raises cannot add up to a kill."""
-        changed = {path: path for path, content in draft.edited.items() if self.draft.edited.get(path) != content}
-        patch = Patch(draft.original.tree, draft.project.tree, changed)
-        for finding in judge_patch(patch, draft.project.settings).findings:
-            if finding.verdict == "KILL":
-                raise CannotRaise(f"the gate would not accept the raise: {finding.code} {finding.message}")
+        before = self._first if self._cumulative else self.draft
+        changed = (path for path, content in draft.edited.items() if before.edited.get(path) != content)
+        if finding := _kill(before, draft, changed):
+            raise CannotRaise(f"the gate would not accept the raise: {finding.code} {finding.message}")
 
 
 def _is_inherited(limit: Limit) -> bool:
@@ -107,9 +115,8 @@ def _marked(draft: Draft, current: Mapping[Key, Limit], goals: Mapping[Key, Goal
     test = current[key].test
     if problem := draft.why_not_edit(test.path):
         raise CannotRaise(problem)
-    affected = {each.file for each, limit in current.items() if test.path in (limit.of.path, limit.test.path)}
     for edit in marker_edits(draft.file(test.path), test.line, goals[key]):
-        draft = draft.with_edit(edit, affected)
+        draft = draft.with_edit(edit)
     marked = limits(draft, [key.file]).get(key)
     if marked is None or is_cramped(marked):
         raise CannotRaise("a @pytest.mark.timeout does not replace that deadline")

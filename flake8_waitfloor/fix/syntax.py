@@ -67,8 +67,8 @@ class Spot:
 def holder_at(file: SourceFile, line: int) -> Spot:
     """Find the statement or decorator that a finding on this line is about."""
     module = Spot(file, file.tree)
-    starting = (spot for spot in module.below() if getattr(spot.node, "lineno", None) == line)
-    return next(starting, module).holder
+    holders = [spot.holder for spot in module.below() if getattr(spot.node, "lineno", None) == line]
+    return min(holders, key=lambda holder: isinstance(holder.node, Function), default=module)
 
 
 def name_of(node: ast.AST) -> str:

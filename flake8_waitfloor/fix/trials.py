@@ -61,8 +61,7 @@ class _Trial:
         self._goals = goals
         self._knob = knob
         self._places = places  # the lines that the knob feeds
-        self._lines = {limit.place for limit in current.values() if limit.of.path == knob.spot.file.path}
-        self._files = {key.file for key, limit in current.items() if limit.place in places | self._lines}
+        self._files = {key.file for key, limit in current.items() if limit.place in places}
         self._before = {key: limit for key, limit in current.items() if key.file in self._files}
 
     def drafts(self, key: Key) -> Iterator[Draft]:
@@ -99,7 +98,7 @@ class _Trial:
 
     def _turned(self, value: float) -> tuple[Draft, dict[Key, float]]:
         """Return the edited draft and the limits that rose, or no limits if anything else changed too."""
-        draft = self._draft.with_edit(self._knob.set_to(value), self._files)
+        draft = self._draft.with_edit(self._knob.set_to(value), self._places)
         after = limits(draft, self._files)
         moved = {}
         for key, old in self._before.items():

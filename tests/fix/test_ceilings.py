@@ -2,6 +2,8 @@
 
 import pytest
 
+from flake8_waitfloor.gate.verdicts import GateFinding, Judgement
+
 POLLER = """
 def eventually(check, within_ms=500, label="state"):
     deadline = time.monotonic() + within_ms / 1000
@@ -132,3 +134,15 @@ def test_a_ceiling_in_product_code_is_left_alone(shop):
 def test_a_wait_that_is_meant_to_expire_is_left_alone(shop):
     shop.write_test("def test_slow():\n    assert not after(0.8).wait(0.1)\n")
     assert shop.fix() == ({}, "Nothing changed.\n")
+
+
+def test_raises_that_the_gate_kills_only_together_are_not_all_made(shop, monkeypatch):
+    def allow_one_at_a_time(patch, settings):
+        old, new = (tree.read("test_shop.py").count(b"1.6") for tree in (patch.before, patch.after))
+        too_many = [GateFinding("test_shop.py", 1, "LAG201", "KILL", "two raises")] * (new - old > 1)
+        return Judgement("KILL" if too_many else "REVIEW", tuple(too_many))
+
+    monkeypatch.setattr("flake8_waitfloor.fix.plan.judge_patch", allow_one_at_a_time)
+    file = shop.write_test("def test_a(): assert after(0.8).wait(1)\ndef test_b(): assert after(0.8).wait(1)\n")
+    assert "left alone: the gate would not accept the raise: LAG201 two raises" in shop.run().out
+    assert file.read_text().count("1.6") == 1
