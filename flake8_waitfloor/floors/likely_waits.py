@@ -61,6 +61,11 @@ def header(statement: ast.stmt) -> list[ast.AST]:
     return [part for part in ast.iter_child_nodes(statement) if not isinstance(part, inner)]
 
 
+def suspends(statement: ast.stmt | None) -> bool:
+    parts = header(statement) if statement else []
+    return any(isinstance(node, ast.Await | ast.Yield) for part in parts for node in ast.walk(part))
+
+
 def awaited_state(statement: ast.stmt) -> str:
     """Quote what a statement waits for or asserts."""
     parts = header(statement)

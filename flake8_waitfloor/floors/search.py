@@ -15,6 +15,7 @@ from flake8_waitfloor.timeline.scheduler import Alarm
 
 MAX_TRIALS = 24
 _TRIALS_IN_ORDER = 4  # a state may come and go, so the first few moments are tried one by one
+_MOST_SECOND_LOOKS = 12
 _MOST_PAUSES = 10
 
 
@@ -59,6 +60,7 @@ class Search:
         self._has_failed = has_failed
         self._moments: dict[int, _Moment] = {}
         self._tried: set[int] = set()
+        self._failed: set[int] = set()
         self._plan = replace(
             plan,
             lifted=plan.lifted | {outer.key for outer in episode.enclosing()},
@@ -89,32 +91,44 @@ class Search:
     def shortest(self) -> Found:
         episode = self._episode
         enough = None if self._has_failed or episode.end is None else episode.end.time - episode.start.time
-        too_short, length = -1, 0
+        length: int | None = 0
         for count in range(MAX_TRIALS):
+            assert length is not None
             run = self._try(length)
             focus = run.watcher.focus
             if run.lost is not None or focus is None:
                 return self._unknown(run.lost or run.failure)
-            if self._holds(run):
-                if length == 0:
-                    doubt = focus.doubt or (focus.assumed if focus.kind is Kind.PAUSE else None)
-                    return Found(Floor(0.0) if doubt is None else chains.unknown_floor(doubt), 0)
+            if not self._holds(run):
+                self._failed |= {length, max((t for t in self._moments if t <= length), default=0)}
+            elif length == 0:
+                doubt = focus.doubt or (focus.assumed if focus.kind is Kind.PAUSE else None)
+                return Found(Floor(0.0) if doubt is None else chains.unknown_floor(doubt), 0)
+            else:
                 enough = length
-            else:
-                too_short = length
-            between = sorted(t for t in self._moments if t > too_short and (enough is None or t < enough))
-            if between:
-                length = between[0] if count < _TRIALS_IN_ORDER else self._next_length(between, too_short, enough)
-            elif enough is None:
-                return replace(self._unknown(run.failure), never=run)
-            elif enough in self._moments:
-                return Found(self._moments[enough].floor, enough, self._moments[enough].is_exact)
-            else:
-                return self._unknown(None)
             self._tried.add(length)
+            length = self._next_length(enough, in_order=count < _TRIALS_IN_ORDER)
+            if length is not None:
+                continue
+            if enough is None:
+                return replace(self._unknown(run.failure), never=None if self._untried(None) else run)
+            if enough not in self._moments or (enough in self._failed and self._untried(enough)):
+                return self._unknown(None)
+            return Found(self._moments[enough].floor, enough, self._moments[enough].is_exact)
         return self._unknown(None, f"over the limit of {MAX_TRIALS} replays for one wait")
 
-    def _next_length(self, between: list[int], too_short: int, enough: int | None) -> int:
+    def _untried(self, enough: int | None) -> list[int]:
+        return sorted(t for t in self._moments if t not in self._failed and (enough is None or t < enough))
+
+    def _next_length(self, enough: int | None, *, in_order: bool) -> int | None:
+        untried = self._untried(enough)
+        too_short = max(t for t in self._failed if enough is None or t <= enough)
+        between = [t for t in untried if t > too_short]
+        if not between:
+            # The state may have come and gone at a moment that was jumped over. A long row of them is a count.
+            is_affordable = len(untried) <= min(_MOST_SECOND_LOOKS, MAX_TRIALS - len(self._tried) - 1)
+            return untried[0] if untried and is_affordable else None
+        if in_order:
+            return between[0]
         if enough is None:
             return max(between[0], 2 * too_short)
         # A pause that is known to do shows every moment before its end, and halving can start.

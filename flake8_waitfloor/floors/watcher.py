@@ -20,7 +20,7 @@ from flake8_waitfloor.timeline.interrupts import Stop, Thrown
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Alarm
-from flake8_waitfloor.timeline.values import Names, Role, Unknown, Value, next_serial, payload_of
+from flake8_waitfloor.timeline.values import MISSING, Instance, Names, Role, Unknown, Value, next_serial, payload_of
 
 MAX_POLLS = 300  # after this many looks, searching for the floor is quicker than following the loop
 _LOOKS_TO_FIND_A_DEADLINE = 2
@@ -90,7 +90,8 @@ class Watcher(Observer):
 
     def note_nearby_alarms(self) -> None:
         scheduler = self._machine.scheduler
-        own = {alarm for episode in self.episodes for alarm in episode.alarms}
+        assert self.focus is not None
+        own = {alarm for episode in (self.focus, *self.focus.enclosing()) for alarm in episode.alarms}
         alarms = (*scheduler.rung[self._rung_before_focus :], *scheduler.pending())
         self.nearby_alarms = [alarm for alarm in alarms if alarm not in own and not alarm.settles]
 
@@ -137,7 +138,9 @@ class Watcher(Observer):
     def _end_statement(self, span: Span, *, has_raised: bool) -> None:
         episode, span.lingering = span.lingering, None
         if episode is not None:
-            episode.is_dropped |= any(map(_is_pending, episode.alarms))
+            was_awaited = self._cause is not episode.start or likely_waits.suspends(span.node)
+            episode.is_dropped |= any(map(_is_pending, episode.alarms)) and not was_awaited
+            episode.is_dropped |= not (was_awaited or episode.alarms or episode.in_product)
             if episode.in_product:
                 episode.saw_state = self._machine.scheduler.now < episode.start.time + (episode.ceiling or 0)
             self._end(episode, has_raised=has_raised)
@@ -210,7 +213,8 @@ class Watcher(Observer):
         result = self._within(episode, frame, run)
         is_instant = self._cause is episode.start
         has_unknown_limit = episode.is_bounded and episode.ceiling is None and span.is_entering
-        if is_instant and span.is_open and (has_unknown_limit or any(map(_is_pending, episode.alarms))):
+        goes_on = has_unknown_limit or any(map(_is_pending, episode.alarms)) or _is_future(frame)
+        if is_instant and span.is_open and goes_on:
             if not episode.in_product:
                 self._end_statement(span, has_raised=False)
                 span.lingering = episode
@@ -451,6 +455,12 @@ def _nanoseconds(given: Value, unit_ms: float) -> int | None:
 
 def _is_object(result: Value) -> bool:
     return hasattr(result, "cls") and result.cls.is_model
+
+
+def _is_future(call: Frame) -> bool:
+    """Tell whether a call has returned something to await, so that the waiting is still to come."""
+    is_plain = call.code.kind == "function" and type(call.result) is Instance
+    return is_plain and call.result.cls.lookup("__await__") is not MISSING
 
 
 def _is_pending(alarm: Alarm) -> bool:
