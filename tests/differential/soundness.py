@@ -26,6 +26,8 @@ def disagreements(program: Program, tally: Counter[str]) -> Iterator[str]:
             yield f"false finding: {finding}, though it passes with {passing[:1]}"
     all_but_last = replace(program, steps=program.steps[:-1])
     is_plain = not real_runs.has_unseen(program) and all(real_runs.passes(all_but_last, each) for each in settings)
+    # While a call holds the loop up, even the shortest sleep ends late, so the real time is only an upper bound.
+    is_plain &= not ("async def" in program.test and "time.sleep" in program.product + program.test)
     for index, step in enumerate(program.steps):
         if step.ideal:
             claims = [wait for wait in checked.waits if wait.line == program.line_of(index)]
