@@ -3,10 +3,11 @@
 import sys
 
 from flake8_waitfloor.models import catalog, natives, primitive_calls
+from flake8_waitfloor.source.comments import Declaration
 from flake8_waitfloor.timeline import attributes, imports
 from flake8_waitfloor.timeline.code import Origin
 from flake8_waitfloor.timeline.machine import Machine
-from flake8_waitfloor.timeline.values import MISSING, Module, Native, Place, Unknown, Value
+from flake8_waitfloor.timeline.values import MISSING, Class, Function, Module, Native, Place, Unknown, Value
 
 # Their calls take no deliberate time and change nothing of the project's, though they may call a handler.
 INERT = frozenset(
@@ -75,7 +76,19 @@ def _build(machine: Machine, name: str) -> Module:
         submodule: module for submodule in module.attrs.get("SUBMODULES", ()) if submodule not in module.attrs
     }
     module.gap = _unmodelled(name, Place("", 0))
+    _attach_costs(machine, module)
     return module
+
+
+def _attach_costs(machine: Machine, module: Module) -> None:
+    """The `costs` setting names a function as the library exports it, which is not always where a model defines it."""
+    for name, ms in machine.project.settings.costs.items():
+        if name.startswith(f"{module.name}."):
+            member: Value = module
+            for step in name.removeprefix(f"{module.name}.").split("."):
+                member = member.lookup(step) if type(member) is Class else getattr(member, "attrs", {}).get(step)
+            if type(member) is Function:
+                member.cost = Declaration(0, ms, name)
 
 
 def preload(machine: Machine) -> None:

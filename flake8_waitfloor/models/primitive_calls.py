@@ -1,5 +1,6 @@
 """The primitives that primitives.pyi declares."""
 
+import itertools
 from collections.abc import Callable
 
 from flake8_waitfloor.models import clocks
@@ -164,7 +165,12 @@ def _environment(machine: Machine, name: Value, default: Value) -> Value:
 @_primitive
 def _outside(machine: Machine, what: Value, *handed_over: Value) -> Value:
     text, name = _named(what)
-    return machine.call(machine.unknown(f"{text} depends on the outside world", name), *handed_over)
+    doubt = machine.unknown(f"{text} depends on the outside world", name)
+    callers = itertools.takewhile(lambda frame: frame.code.origin is Origin.MODEL, machine.frame.stack())
+    if any(frame.function is not None and frame.function.cost is not None for frame in callers):
+        escape.escape(machine, handed_over, doubt)  # its time is declared, and has been paid
+        return machine.unknown(f"the result of {text}")
+    return machine.call(doubt, *handed_over)
 
 
 @_primitive

@@ -36,8 +36,10 @@ def retries_of(function: object, wrapper: _F) -> _F:
 def clock(kind: str = "monotonic") -> float:
     """Read the "wall" or "monotonic" clock, which tests can fake, or the "steady" one, which they cannot."""
 
-def fake_clock(kind: str, *, at: float | None = None, shift: float = 0, running: bool = True) -> None:
-    """Set or move the "wall" or "monotonic" clock, and stop or restart it."""
+def fake_clock(
+    kind: str, *, at: float | None = None, shift: float = 0, running: bool = True, in_every_thread: bool = True
+) -> None:
+    """Set or move the "wall" or "monotonic" clock, and stop or restart it. Other threads may be left in doubt."""
 
 def real_clock(kind: str) -> None:
     """Undo `fake_clock`."""

@@ -6,6 +6,7 @@ The sync and the async API share these classes: awaiting a result gives the resu
 from typing import Any
 
 from ..primitives import MS, ceiling, import_module, is_known, outside, pause, sleep
+from . import pytest
 from ._outside import wait_outside
 from ._parking import is_none
 
@@ -171,3 +172,9 @@ class Expect:
 
 
 expect = Expect()
+
+
+@pytest.fixture
+def page() -> Page:
+    """pytest-playwright's."""
+    return Page(None)
