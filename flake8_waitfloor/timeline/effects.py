@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+import functools
+import contextlib
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import escape, generators, limits
@@ -38,29 +40,42 @@ _MAX_VALUES = 200
 
 def escape_callable(machine: Machine, value: Value, doubt: Unknown) -> None:
     if type(value) in (Function, Method, generators.Generator):
-        _Reader(machine, doubt).call([value], [], {})
+        with _reading(machine, doubt) as reader:
+            reader.call([value], [], {})
 
 
 def escape_frames(machine: Machine, frames: Iterable[Frame], doubt: Unknown) -> None:
-    reader = _Reader(machine, doubt)
-    for frame in frames:
-        reader.resume(frame)
+    with _reading(machine, doubt) as reader:
+        for frame in frames:
+            reader.resume(frame)
 
 
-class _Reader:
+@contextlib.contextmanager
+def _reading(machine: Machine, doubt: Unknown) -> Iterator[Reader]:
+    """What escapes during a reading joins it. A new reader would not know where it has been, and go round for ever."""
+    outer = machine.reader
+    machine.reader = outer or Reader(machine, doubt)
+    try:
+        yield machine.reader
+    finally:
+        machine.reader = outer
+
+
+class Reader:
     """Follows calls from one escaped function. Each expression stands for the objects that it might be."""
 
     def __init__(self, machine: Machine, doubt: Unknown) -> None:
         self.machine = machine
         self.doubt = Unknown(doubt.reason, doubt.place, doubt.name)
         self._results: dict[tuple[int, ...], list[Value]] = {}
-        self._budget = limits.MAX_ESCAPE_STEPS
+        if machine.importing:
+            machine.escape_steps = 0
         self._depth = 0
         self._kept: list[Value] = []  # an id in a key must not be reused
 
     def spend(self) -> None:
-        self._budget -= 1
-        if self._budget < 0 or self._depth > limits.MAX_DEPTH:
+        self.machine.escape_steps += 1
+        if self.machine.escape_steps > limits.MAX_ESCAPE_STEPS or self._depth > limits.MAX_DEPTH:
             self.machine.commit()
             reason = f"{self.doubt.reason}, and what it may change is over the limit of {limits.MAX_ESCAPE_STEPS} steps"
             raise Stop(Unknown(reason, self.doubt.place, self.doubt.name))
@@ -232,7 +247,7 @@ class _Body:
 
     def __init__(
         self,
-        reader: _Reader,
+        reader: Reader,
         code: Code,
         module: Module,
         outer: tuple[Names, ...],
@@ -253,6 +268,8 @@ class _Body:
 
     def visit(self, node: ast.AST) -> list[Value]:
         reader = self._reader
+        if type(node) is ast.Constant:
+            return []
         reader.spend()
         if isinstance(node, ast.Name):
             return self._load(node.id)
@@ -355,6 +372,7 @@ class _Body:
                     self._store(part, values + reader.items(values))
 
 
+_OPERATORS = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -362,7 +380,8 @@ def _instances(values: list[Value]) -> list[Value]:
     return [value for value in values if type(value) is Instance]
 
 
+@functools.lru_cache(maxsize=50_000)
 def _children(node: ast.AST) -> list[ast.AST]:
     """A comprehension's loops bind the names that its element reads, so they come first."""
-    children = [child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr_context)]
+    children = [child for child in ast.iter_child_nodes(node) if not isinstance(child, _OPERATORS)]
     return sorted(children, key=lambda child: not isinstance(child, ast.comprehension))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import gc
 import sys
 from collections.abc import Iterator, Mapping
 from typing import NoReturn, Protocol
@@ -23,6 +24,7 @@ from flake8_waitfloor.timeline.values import Instance, Module, Place, Unknown, V
 
 # The interpreter's own gaps show up as these, so they prove nothing until the program catches them by name.
 _SUSPECT_ERRORS = frozenset({"AttributeError", "TypeError", "NameError", "UnboundLocalError"})
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Library(Protocol):
@@ -64,6 +66,7 @@ class Machine:
         self.root = self.frame = Frame(self, Code(nothing.tree, nothing, Origin.MODEL), self.builtins, (), {}, None)
         self.steps = 0
         self.looks_at_clock = 0  # how often a driver has compared the time with something
+        self.reader: effects.Reader | None = None  # while an escaped function is being read
         self._abandoned: list[Frame] = []
         self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
 
@@ -75,6 +78,7 @@ class Machine:
         self.first_serial = next_serial()
         self.subject: ast.AST | None = None  # the `def` of the running test or fixture
         self.importing = 0
+        self.escape_steps = 0
         self.speculating = 0
         self.must_yield = False
         self.doubts: list[Unknown] = []  # everything unseen that was called or assumed
@@ -193,10 +197,13 @@ class Machine:
 
 
 @contextlib.contextmanager
-def deep_recursion() -> Iterator[None]:
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, limits.HOST_RECURSION))
+def room_to_interpret() -> Iterator[None]:
+    """Interpreting needs a deep stack, and makes so many small objects that frequent collections would dominate."""
+    depth, thresholds = sys.getrecursionlimit(), gc.get_threshold()
+    sys.setrecursionlimit(max(depth, limits.HOST_RECURSION))
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
-        sys.setrecursionlimit(before)
+        sys.setrecursionlimit(depth)
+        gc.set_threshold(*thresholds)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.timeline import imports
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
-from flake8_waitfloor.timeline.machine import Machine, deep_recursion
+from flake8_waitfloor.timeline.machine import Machine, room_to_interpret
 from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Order
 from flake8_waitfloor.timeline.values import Unknown
@@ -41,7 +41,7 @@ def on_timeline(source, name="main"):
     project = project_of({"program.py": source})
     machine = Machine(project, [""], Models())
     outcomes, pending = [], [{}]
-    with deep_recursion():
+    with room_to_interpret():
         function = imports.import_file(machine, "program.py").attrs[name]
         while pending and len(outcomes) < _MAX_WORLDS:
             decisions = pending.pop()
