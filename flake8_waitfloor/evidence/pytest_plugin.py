@@ -12,8 +12,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     # Before any conftest.py, whose imports may run `from time import sleep`.
-    path = early_config.known_args_namespace.waitfloor_record
-    if path is not None:
+    _switch_on(early_config, early_config.known_args_namespace.waitfloor_record)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    # For a project that loads this plugin from a conftest.py, too late for the hook above.
+    _switch_on(config, config.option.waitfloor_record)
+
+
+def _switch_on(config: pytest.Config, path: str | None) -> None:
+    if path is not None and not config.pluginmanager.has_plugin("waitfloor-recorder"):
         from flake8_waitfloor.evidence.recorder.pytest_hooks import RecordingPlugin
 
-        early_config.pluginmanager.register(RecordingPlugin(early_config, path), "waitfloor-recorder")
+        config.pluginmanager.register(RecordingPlugin(config, path), "waitfloor-recorder")

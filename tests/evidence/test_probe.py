@@ -176,3 +176,10 @@ def test_no_process_is_left_behind(here, write, stop):
         running.send_signal(stop)
     _, alive = psutil.wait_procs([process for process in started if process not in keepers], timeout=60)
     assert alive == []
+
+
+def test_a_suite_that_gevent_has_patched(write, probe):
+    write("conftest.py", "from gevent import monkey\nmonkey.patch_all()")
+    write("test_green.py", "import time\ndef test_green(): time.sleep(0.001)")
+    status, tests = probe(short="20", long="30")
+    assert (status, verdicts(tests)) == (0, {"test_green": "STEADY"})

@@ -128,3 +128,19 @@ def test_a_full_disk_fails_no_test(write, run_pytest):
     result = run_pytest("--waitfloor-record=/dev/full")
     assert result.returncode == 0
     assert "the trace is incomplete" in result.stdout
+
+
+def test_gevent_can_patch_over_it_when_it_is_loaded_from_a_conftest(write, run_pytest, monkeypatch):
+    monkeypatch.delenv("PYTEST_PLUGINS")
+    write(
+        "conftest.py",
+        """
+        from gevent import monkey
+
+        monkey.patch_all()
+        pytest_plugins = ["flake8_waitfloor.evidence.pytest_plugin"]
+        """,
+    )
+    write("test_green.py", "import threading\ndef test_green(): assert not threading.Event().wait(0.01)")
+    assert run_pytest(RECORD).returncode == 0
+    assert [(row["line"], row["outcome"]) for row in rows_of()] == [(2, "timeout")]

@@ -5,6 +5,7 @@ import re
 import signal
 import sys
 import threading
+from _thread import get_ident
 from collections.abc import Iterable, Iterator
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -32,7 +33,7 @@ def snapshot() -> tuple[list[Stack], list[str]]:
     found = [
         (f"thread {names.get(ident, ident)}", list(_outwards(frame))[::-1])
         for ident, frame in running
-        if ident != threading.get_ident()
+        if ident != get_ident()
     ]
     found = [*found, *((f"task {name}", list(_awaited(coroutine))) for name, coroutine in _tasks())][:MAX_STACKS]
     stacks = [

@@ -1,9 +1,9 @@
 """The probe's plugin inside pytest: it lifts the suite's own budgets, and reports each test's start and end."""
 
-import _thread
 import faulthandler
 import json
 import os
+from _thread import start_new_thread  # bound before a conftest.py can hand it to gevent
 from collections.abc import Generator
 from io import FileIO
 from pathlib import Path
@@ -60,7 +60,7 @@ class _Reporter:
         self._reason = ""
         faulthandler.register(DUMP_SIGNAL, os.open(plan["dump"], os.O_WRONLY | os.O_CREAT), all_threads=True)
         # Not a `threading.Thread`, which tests that look for leaked threads would find.
-        _thread.start_new_thread(self._send_stacks_on_request, ())
+        start_new_thread(self._send_stacks_on_request, ())
 
     def _send(self, event: str, **fields: object) -> None:
         line = memoryview(f"{_encode({'event': event, **fields})}\n".encode())

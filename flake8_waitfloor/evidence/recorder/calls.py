@@ -138,6 +138,7 @@ class Call:
             **self._fields,
         )
 
+    @quietly
     def retry(self, error: BaseException | None) -> None:
         """Close this attempt and open the next, for a client that retries by itself."""
         if error is None:

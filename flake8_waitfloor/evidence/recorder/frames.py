@@ -14,6 +14,7 @@ _OUR_FOLDER = os.path.dirname(__file__)
 _OUR_PACKAGE = os.path.dirname(os.path.dirname(_OUR_FOLDER)) + os.sep
 _STANDARD_LIBRARY = os.path.dirname(functools.__file__)
 _EVENT_LOOP_STEPS = frozenset({"Handle._run", "unrolled_run"})  # asyncio's and trio's
+_FORKED_PROCESS = "BaseProcess._bootstrap"
 
 # For each file, the names of its tests and fixtures.
 _test_functions: dict[str, set[str]] = {}
@@ -61,10 +62,15 @@ def frames_to_test(frame: FrameType | None) -> list[FrameType]:
             return frames
         if origin(code.co_filename) is Origin.RECORDER:
             break  # part of a wait or a call that has its own row
-        if code.co_qualname in _EVENT_LOOP_STEPS and not _runs_main_task():
+        if _is_background(code):
             break
         frame = frame.f_back
     return []
+
+
+def _is_background(code: CodeType) -> bool:
+    """Tell whether the test, though it is further up the stack, is not held up by what this frame calls."""
+    return code.co_qualname == _FORKED_PROCESS or (code.co_qualname in _EVENT_LOOP_STEPS and not _runs_main_task())
 
 
 def _runs_main_task() -> bool:
@@ -89,7 +95,7 @@ def place_of_call(caller: FrameType) -> Place:
     for frame in outwards(caller):
         if is_in_test(frame.f_code):
             return place_of(frame)
-        if frame.f_code.co_qualname in _EVENT_LOOP_STEPS and not _runs_main_task():
+        if _is_background(frame.f_code):
             break
         if not frame.f_code.co_filename.startswith(_OUR_PACKAGE):
             frames.append(frame)

@@ -60,7 +60,7 @@ def _returned(call: Call, response: Any) -> None:
 @quietly
 def _finish(reference: "weakref.ref[Any]", error: BaseException | None = None) -> None:
     response = reference()
-    call = None if response is None else shared.streaming.pop(response, None)
+    call = None if response is None else shared.streaming.pop(id(response), None)
     if response is None or call is None:
         return
     call.bytes_in = response.content.total_bytes
@@ -74,7 +74,7 @@ def _wrap_wait(original: Function) -> Function:
     @functools.wraps(original)
     async def wait(reader: Any, *args: Any) -> None:
         response = _responses.get(id(reader))
-        call = None if response is None else shared.streaming.get(response)
+        call = None if response is None else shared.streaming.get(id(response))
         if call is None:
             await original(reader, *args)
             return
@@ -92,7 +92,7 @@ def _wrap_wait(original: Function) -> Function:
 def _wrap_release(original: Function) -> Function:
     @functools.wraps(original)
     def release(response: Any) -> Any:
-        if response in shared.streaming:
+        if id(response) in shared.streaming:
             _finish(weakref.ref(response))
         return original(response)
 

@@ -62,7 +62,7 @@ def _returned(call: Call, response: Any) -> None:
 
 def _streamed_call(response: Any) -> Call | None:
     """Return the call whose body the caller is reading. If `send` is reading it, only note the status."""
-    call = shared.streaming.get(response)
+    call = shared.streaming.get(id(response))
     if call is None and (sending := _sending.call) and isinstance(response.status_code, int):
         sending.status = int(response.status_code)
     return call

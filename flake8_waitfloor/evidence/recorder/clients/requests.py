@@ -64,7 +64,7 @@ def _wrap_iter_content(original: Function) -> Function:
     @functools.wraps(original)
     def iter_content(response: Any, *args: Any, **kwargs: Any) -> Any:
         chunks = original(response, *args, **kwargs)
-        if call := shared.streaming.get(response):
+        if call := shared.streaming.get(id(response)):
             return shared.counted(chunks, call, functools.partial(_ended, call, response.raw))
         if call := _sending.call:
             _note_status(call, response.status_code)

@@ -3,7 +3,7 @@
 import functools
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from contextvars import ContextVar
 from types import FrameType
 from typing import Any
@@ -15,8 +15,8 @@ from flake8_waitfloor.evidence.recorder.state import RECORDER, as_ms, quietly
 
 __tracebackhide__ = True
 
-# The responses that were handed to the caller with their body still to come.
-streaming: "weakref.WeakKeyDictionary[Any, Call]" = weakref.WeakKeyDictionary()
+# The responses that were handed to the caller with their body still to come, by id: a subclass may not be hashable.
+streaming: dict[int, Call] = {}
 
 
 class Sending:
@@ -30,16 +30,25 @@ class Sending:
         call = self._current.get()
         return call if call and call.is_open else None
 
-    @contextmanager
-    def of(self, call: Call) -> Iterator[None]:
-        token = self._current.set(call)
-        try:
-            yield
-        except BaseException as error:
-            call.fail(error)
-            raise
-        finally:
-            self._current.reset(token)
+    def of(self, call: Call) -> "_Sent":
+        return _Sent(self._current, call)
+
+
+class _Sent:
+    """Not a `contextmanager`, which sets an attribute of the passing exception, and fails on a frozen one."""
+
+    def __init__(self, current: ContextVar[Call | None], call: Call) -> None:
+        self._current = current
+        self._call = call
+
+    def __enter__(self) -> None:
+        self._token = self._current.set(self._call)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            self._call.fail(error)
+        with suppress(ValueError):  # an abandoned coroutine is closed by the collector, in any context
+            self._current.reset(self._token)
 
 
 @quietly
@@ -55,8 +64,13 @@ def follow_body(response: Any, call: Call) -> None:
         return
     call.unblock()
     call.received(0)
-    streaming[response] = call
-    weakref.finalize(response, call.end)
+    weakref.finalize(response, _dropped, id(response))
+    streaming[id(response)] = call
+
+
+def _dropped(response_id: int) -> None:
+    if call := streaming.pop(response_id, None):
+        call.end()
 
 
 def counted(chunks: Iterable[Any], call: Call, at_end: Callable[[], object]) -> Iterator[Any]:
@@ -80,7 +94,7 @@ def counted(chunks: Iterable[Any], call: Call, at_end: Callable[[], object]) -> 
 def wrap_close(original: Function) -> Function:
     @functools.wraps(original)
     def close(response: Any) -> Any:
-        call = streaming.get(response)
+        call = streaming.get(id(response))
         if call and not call.is_blocking:  # else the client is closing it in the middle of a read
             call.end()
         return original(response)

@@ -67,7 +67,7 @@ def _returned(call: Call, response: Any) -> None:
 def _wrap_read(original: Function) -> Function:
     @functools.wraps(original)
     def read(response: Any, *args: Any, **kwargs: Any) -> Any:
-        call = shared.streaming.get(response)
+        call = shared.streaming.get(id(response))
         if call is None or call.is_blocking or not call.is_open:  # these methods call one another
             return original(response, *args, **kwargs)
         call.block()
@@ -77,7 +77,7 @@ def _wrap_read(original: Function) -> Function:
             call.received(len(getattr(error, "partial", b"")))
             call.fail(error)
             raise
-        _was_read(call, response, data if isinstance(data, int) else len(data))
+        _was_read(call, response, data if isinstance(data, int) else len(data or b""))
         return data
 
     return read
