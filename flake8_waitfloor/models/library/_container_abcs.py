@@ -12,8 +12,8 @@ _SIZED = (list, tuple, str, bytes, bytearray, range, deque, dict, set, frozenset
 class _Shape(metaclass=ABCMeta):
     """An interface that these builtins have, and so has any class with all these methods."""
 
-    _builtins: tuple[type, ...] = ()
-    _methods: tuple[str, ...] = ()
+    _builtins: Any = ()
+    _methods: Any = ()
 
     def __class_getitem__(cls, parameters: object) -> type:
         return cls
@@ -29,11 +29,11 @@ class _Shape(metaclass=ABCMeta):
 
 
 class Hashable(_Shape):
-    _methods = ("__hash__",)
+    _methods: Any = ("__hash__",)
 
 
 class Callable(_Shape):
-    _builtins = (types.FunctionType, types.MethodType, types.BuiltinFunctionType, type)
+    _builtins: Any = (types.FunctionType, types.MethodType, types.BuiltinFunctionType, type)
 
     @classmethod
     def __subclasshook__(cls, subclass: type) -> Any:
@@ -44,71 +44,77 @@ class Callable(_Shape):
 
 
 class Awaitable(_Shape):
-    _builtins, _methods = (types.CoroutineType,), ("__await__",)
+    _builtins: Any = (types.CoroutineType,)
+    _methods: Any = ("__await__",)
 
 
 class Coroutine(Awaitable):
-    _builtins, _methods = (types.CoroutineType,), ("__await__", "send", "throw", "close")  # type: ignore[assignment]
+    _builtins: Any = (types.CoroutineType,)
+    _methods: Any = ("__await__", "send", "throw", "close")
 
 
 class AsyncIterable(_Shape):
-    _builtins = (types.AsyncGeneratorType,)
-    _methods: tuple[str, ...] = ("__aiter__",)
+    _builtins: Any = (types.AsyncGeneratorType,)
+    _methods: Any = ("__aiter__",)
 
 
 class AsyncIterator(AsyncIterable):
-    _builtins, _methods = (types.AsyncGeneratorType,), ("__aiter__", "__anext__")
+    _builtins: Any = (types.AsyncGeneratorType,)
+    _methods: Any = ("__aiter__", "__anext__")
 
     def __aiter__(self) -> Any:
         return self
 
 
 class AsyncGenerator(AsyncIterator):
-    _builtins = (types.AsyncGeneratorType,)
+    _builtins: Any = (types.AsyncGeneratorType,)
 
     async def __anext__(self: Any) -> Any:
         return await self.asend(None)
 
 
 class Iterable(_Shape):
-    _builtins: tuple[type, ...] = (*_SIZED, types.GeneratorType)
-    _methods: tuple[str, ...] = ("__iter__",)
+    _builtins: Any = (*_SIZED, types.GeneratorType)
+    _methods: Any = ("__iter__",)
 
 
 class Iterator(Iterable):
-    _builtins, _methods = (types.GeneratorType,), ("__iter__", "__next__")
+    _builtins: Any = (types.GeneratorType,)
+    _methods: Any = ("__iter__", "__next__")
 
     def __iter__(self) -> Any:
         return self
 
 
 class Generator(Iterator):
-    _builtins = (types.GeneratorType,)
+    _builtins: Any = (types.GeneratorType,)
 
     def __next__(self: Any) -> Any:
         return self.send(None)
 
 
 class Reversible(Iterable):
-    _builtins, _methods = _SIZED[:-2], ("__iter__", "__reversed__")
+    _builtins: Any = _SIZED[:-2]
+    _methods: Any = ("__iter__", "__reversed__")
 
 
 class Sized(_Shape):
-    _builtins: tuple[type, ...] = _SIZED
-    _methods: tuple[str, ...] = ("__len__",)
+    _builtins: Any = _SIZED
+    _methods: Any = ("__len__",)
 
 
 class Container(_Shape):
-    _builtins: tuple[type, ...] = _SIZED
-    _methods: tuple[str, ...] = ("__contains__",)
+    _builtins: Any = _SIZED
+    _methods: Any = ("__contains__",)
 
 
 class Collection(Sized, Iterable, Container):
-    _builtins, _methods = _SIZED, ("__len__", "__iter__", "__contains__")
+    _builtins: Any = _SIZED
+    _methods: Any = ("__len__", "__iter__", "__contains__")
 
 
 class Set(Collection):
-    _builtins = (set, frozenset)
+    _builtins: Any = (set, frozenset)
 
     def __eq__(self: Any, other: Any) -> Any:
         return isinstance(other, Set) and set(self) == set(other)  # type: ignore[call-overload]
@@ -133,7 +139,7 @@ class Set(Collection):
 
 
 class MutableSet(Set):
-    _builtins = (set,)
+    _builtins: Any = (set,)
 
     def remove(self: Any, value: Any) -> None:
         if value not in self:
@@ -157,7 +163,7 @@ class MutableSet(Set):
 
 
 class Mapping(Collection):
-    _builtins = (dict,)
+    _builtins: Any = (dict,)
 
     def get(self: Any, key: Any, default: Any = None) -> Any:
         try:
@@ -186,7 +192,7 @@ class Mapping(Collection):
 
 
 class MutableMapping(Mapping):
-    _builtins = (dict,)
+    _builtins: Any = (dict,)
 
     def pop(self: Any, key: Any, default: Any = _Shape) -> Any:
         try:
@@ -220,7 +226,7 @@ class MutableMapping(Mapping):
 
 
 class Sequence(Reversible, Collection):
-    _builtins = _SIZED[:-3]
+    _builtins: Any = _SIZED[:-3]
 
     def __iter__(self: Any) -> Any:
         index = 0
@@ -242,7 +248,7 @@ class Sequence(Reversible, Collection):
 
 
 class MutableSequence(Sequence):
-    _builtins = (list, bytearray, deque)
+    _builtins: Any = (list, bytearray, deque)
 
     def append(self: Any, value: Any) -> None:
         self.insert(len(self), value)

@@ -36,7 +36,7 @@ def _item(index: int) -> property:
 
 
 def _name_fields(cls: Any, names: list[str], defaults: dict[str, Any]) -> None:
-    cls._fields = cls.__match_args__ = tuple(names)
+    cls._fields = cls.__match_args__ = tuple(names)  # type: ignore[misc]
     cls._field_defaults = defaults
     for index, name in enumerate(names):
         setattr(cls, name, _item(index))

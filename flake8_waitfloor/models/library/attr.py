@@ -75,7 +75,8 @@ def _decorator(maybe_cls: Any, options: dict[str, Any]) -> Any:
         table = {each.name: each for base in _records.inherited(cls, "__attrs_attrs__") for each in base}
         every = [each for name, each in table.items() if name not in own] + list(own.values())
         cls.__attrs_attrs__ = _Attributes(every)
-        cls.__match_args__ = tuple([each.name for each in every if each.init and not each.kw_only])
+        positional = [each.name for each in every if each.init and not each.kw_only]
+        cls.__match_args__ = tuple(positional)  # type: ignore[misc]
         keeps_own = options.get("init") is False or (options.get("auto_detect") and "__init__" in cls.__dict__)
         setattr(cls, "__attrs_init__" if keeps_own else "__init__", _initializer(cls, every))
         compared = options.get("eq") is not False and options.get("cmp") is not False

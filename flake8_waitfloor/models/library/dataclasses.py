@@ -33,7 +33,8 @@ def dataclass(
             table.update(fields_of_base)
         table.update(_declared(cls, kw_only))
         cls.__dataclass_fields__ = table
-        cls.__match_args__ = tuple([name for name, each in table.items() if each.init and not each.kw_only])
+        positional = [name for name, each in table.items() if each.init and not each.kw_only]
+        cls.__match_args__ = tuple(positional)  # type: ignore[misc]
         if init and "__init__" not in cls.__dict__:
             cls.__init__ = _initializer(cls, frozen)
         _records.add_methods(cls, list(fields(cls)), eq=eq, order=order, frozen=frozen, hashed=unsafe_hash)

@@ -57,10 +57,10 @@ class Fixture:
         self.options = options
 
 
-def fixture(fixture_function: Any = None, **options: Any) -> Any:
+def fixture(fixture_function: Any = None, **options: Any) -> Callable[..., Any]:
     if is_known(fixture_function) and fixture_function is None:
         return lambda function: Fixture(function, options)
-    return Fixture(fixture_function, options)
+    return Fixture(fixture_function, options)  # type: ignore[return-value]
 
 
 yield_fixture = fixture

@@ -18,6 +18,8 @@ def _collect() -> None:
 
 class ref(Generic):
     _in_doubt = False
+    _referent: Any
+    __callback__: Any
 
     def __new__(cls, obj: Any, callback: Any = None, /, *args: Any, **kwargs: Any) -> Any:
         if is_known(obj) and (obj is None or type(obj) in (int, float, bool, str, bytes, tuple, list, dict)):
@@ -42,7 +44,7 @@ class ref(Generic):
         return self._referent
 
     def __eq__(self: Any, other: Any) -> Any:
-        return isinstance(other, ref) and self._referent == other._referent  # type: ignore[attr-defined]
+        return isinstance(other, ref) and self._referent == other._referent
 
     def __hash__(self: Any) -> int:
         return hash(self._referent)
