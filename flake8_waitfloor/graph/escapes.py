@@ -34,6 +34,8 @@ def may_wait_on(folder: Folder, callee: Function | Class, name: str, depth: int 
         function = constructor
     node = function.node
     frame = folder.enter(function, Arguments())
+    if name not in node.argnames() and scopes.decorators(node):
+        return True  # it is a decorator's own
     holder = name if name in node.argnames() else node.args.kwarg
     uses = [(use, frame) for use in node.nodes_of_class(nodes.Name) if use.name == holder]
     return any(_reaches_a_wait(folder, *use, name, depth) for use in uses)
@@ -66,6 +68,11 @@ def _reaches_a_wait(folder: Folder, use: Node, frame: Frame, name: str, depth: i
         if isinstance(target, nodes.AssignAttr) and _is_passed_on_elsewhere(folder, target, target.attrname):
             return True
         return any(_reaches_a_wait(folder, *each, name, depth + 1) for each in _later_uses(folder, target, frame))
+    if isinstance(parent, nodes.Compare):  # with a time, unless it is only checked to be positive
+        operands = (parent.left, *(right for _, right in parent.ops))
+        return parent.ops[0][0] in ("<", "<=", ">", ">=") and not any(
+            isinstance(each, nodes.Const) for each in operands
+        )
     call = parent.parent if isinstance(parent, nodes.Keyword) else parent
     if not isinstance(call, nodes.Call) or use is call.func:
         return False

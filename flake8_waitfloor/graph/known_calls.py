@@ -36,6 +36,7 @@ _TIMEDELTA_SECONDS = {
     "hours": 3_600.0,
     "weeks": 604_800.0,
 }
+_ANYTHING = ("builtins.getattr", "builtins.next", "builtins.type", "builtins.method.get", "builtins.method.pop")
 _UNCHANGED = frozenset(
     "builtins.float builtins.abs builtins.round builtins.list builtins.tuple builtins.staticmethod math.ceil "
     "builtins.method.total_seconds builtins.method.timestamp builtins.method.copy decimal.Decimal "
@@ -73,6 +74,8 @@ def call_outside(folder: "Folder", callee: Outside, arguments: Arguments, frame:
         result = _clock(name, arguments)
     else:
         result = _reflection(folder, name, arguments, frame)
+    if name in _ANYTHING:
+        name = UNKNOWN
     return result or Outside(f"{name}()"[-_MAX_NAME:], arguments)
 
 

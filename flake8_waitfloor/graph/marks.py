@@ -13,6 +13,7 @@ from flake8_waitfloor.graph.controls import Control, Place
 from flake8_waitfloor.graph.folding import Folder
 from flake8_waitfloor.graph.values import (
     UNBOUNDED,
+    UNKNOWN,
     Arguments,
     Items,
     Lazy,
@@ -82,7 +83,7 @@ def mark_controls(folder: Folder, knowledge: Knowledge, mark: Value, node: Node)
         return
     if not isinstance(mark, Outside):
         return
-    name = mark.name.replace("()", "")
+    name = mark.name.replace("()", "").lstrip(UNKNOWN)
     last = name.rpartition(".")[2]
     arguments = mark.arguments or Arguments()
     place = Place.of(node, last)

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from flake8_waitfloor.graph.walk import Walk
 
 _MAX_DEPTH = 4
+_STARTS = frozenset({"start", "launch", "schedule", "submit", "spawn", "arm", "set", "add", "later"})
 _TAG = "<passed "
 _STRONGEST_FIRST = ("ceiling", "timer")
 
@@ -79,8 +80,9 @@ def _passed_durations(walk: "Walk", callee: Function | Class, arguments: Argumen
     for name, control in found.items():
         site = replace(place, subject=f"{place.subject} {'' if name == 'timeout' else name}".strip())
         what = callee.node.name if name == "timeout" else f"{name} of {callee.node.name}"
-        # A function that is there to wait may well do it with a timer.
-        kind = "ceiling" if naming.is_wait(callee.node.name) or control.kind == "ceiling" else control.kind
+        # A function that waits may well do it with a timer. One that only starts something leaves the timer running.
+        only_starts = isinstance(callee, Class) or not _STARTS.isdisjoint(naming.words(callee.node.name))
+        kind = "ceiling" if naming.is_timeout(name) and not only_starts else control.kind
         blank = Control(kind, (site,), what, control.amount, control.interval_ms)
         yield replace(blank, configures=isinstance(callee, Class), products_own=name not in given)
 
@@ -101,6 +103,21 @@ def _traced(
             yield name, replace(control, amount=_simplest(control.amount, given.get(name), name))
         elif walk.asking == 1 and name in given and (lost := _untraced(walk, callee, name, given[name], place)):
             yield name, lost
+
+
+def lost_timeouts(
+    walk: "Walk", helper: Function, arguments: Arguments, place: Place, inside: list[Control]
+) -> Iterator[Control]:
+    """Account for the timeouts that a test passes to its own helper, and that none of the helper's controls shows."""
+    given = dict(zip(escapes.parameters(walk.folder, helper), arguments.positional, strict=False)) | dict(
+        arguments.keywords
+    )
+    for name, value in given.items() if not walk.asking else ():
+        if naming.is_timeout(name) and isinstance(number := value.value, Quantity):
+            amounts = [number.times(unit_ms) for unit_ms in (1.0, 1000.0)]
+            is_shown = any(name in each.amount.names or each.amount in amounts for each in inside)
+            if not is_shown and (control := _untraced(walk, helper, name, value, place)):
+                yield control
 
 
 def _untraced(walk: "Walk", callee: Function | Class, name: str, given: Lazy, place: Place) -> Control | None:

@@ -173,10 +173,14 @@ class _Summariser:
             found += walk.body(self._folder.enter(wrapper, Arguments()))
         elif isinstance(wrapper, Outside) and wrapper.arguments:  # `return pytest.mark.skip(...)(function)`
             mark = self._folder.fold(getattr(wrapper.arguments.call, "func", written), _frame_of(wrapper, frame))
-            yield from marks.mark_controls(self._folder, self._summaries.knowledge, mark, written)
-        for control in found:
-            if control.kind not in ("call", "check"):
-                yield replace(control.seen_from(place), encloses=True, configures=control.kind == "ceiling")
+            found += marks.mark_controls(self._folder, self._summaries.knowledge, mark, written)
+        found = [each for each in found if each.kind not in ("call", "check")]
+        yield from (replace(each.seen_from(place), encloses=True, configures=each.kind == "ceiling") for each in found)
+        # What the wrapper does may have been lost from sight. Then the decorator's name and keywords still count.
+        seen = {each.kind for each in found if each.is_bounded or each.kind != "ceiling"}
+        for control in walk.decorator_by_name(written, frame):
+            if control.kind not in seen and not (control.kind == "call" and "ceiling" in seen):
+                yield control
 
     def _parametrized(self, row: str | None) -> dict[str, Lazy]:
         for arguments in self._outside_marks("parametrize"):
@@ -245,7 +249,7 @@ class _Summariser:
     def _run(self, fixture: Function) -> _FixtureRun:
         walk = self._summaries.walk()
         inside = walk.body(self._folder.enter(fixture, self._arguments(fixture)))
-        inside += walk.outside_decorators(fixture.node, fixture.closure)
+        inside += [each for each in walk.decorators(fixture.node, fixture.closure) if each.kind != "call"]
         params = fixture_option(fixture.node, "params")
         rows = frozenset(text for text, _, _ in marks.rows(params and self._folder.fold(params, fixture.closure)))
         is_asked_to_pause = blocks.only_pauses(inside) and not Unit("", "", "fixture", fixture).is_implicit

@@ -145,16 +145,23 @@ class Walk:
             return []
         self._handed.insert(0, (Function(node, frame), Arguments()))
         self._routes.setdefault(node, [*self._route])
-        return self.outside_decorators(node, frame)
+        return self.decorators(node, frame)
 
-    def outside_decorators(self, definition: Node, frame: Frame) -> list[Control]:
-        return [
-            control
-            for decorator in scopes.decorators(definition)
-            for control in marks.mark_controls(
-                self.folder, self.knowledge, self.folder.fold(decorator, frame), decorator
-            )
-        ]
+    def decorators(self, definition: Node, frame: Frame) -> list[Control]:
+        """Read the decorators of a helper or a fixture, without applying them."""
+        found: list[Control] = []
+        for decorator in scopes.decorators(definition):
+            value = self.folder.fold(decorator, frame)
+            if isinstance(value, Outside):
+                found += marks.mark_controls(self.folder, self.knowledge, value, decorator)
+            else:
+                found += self.decorator_by_name(decorator, frame)
+        return found
+
+    def decorator_by_name(self, decorator: Node, frame: Frame) -> Iterable[Control]:
+        arguments = self.folder.arguments(decorator, frame) if isinstance(decorator, nodes.Call) else None
+        unseen = Outside(UNKNOWN + scopes.last_name(decorator), arguments)
+        return marks.mark_controls(self.folder, self.knowledge, unseen, decorator)
 
     def _branches(self, node: Node, frame: Frame) -> list[Control]:
         outcome = blocks.fixed_outcome(self.folder, node.test, frame, use_arguments=len(self._stack) > 1)
@@ -250,7 +257,10 @@ class Walk:
         self._route.append(place)
         inside = self.body(self.folder.enter(function, arguments))
         self._route.pop()
-        inside += [each for each in self.outside_decorators(function.node, function.closure) if not is_local]
+        inside += [
+            each for each in self.decorators(function.node, function.closure) if not is_local and each.kind != "call"
+        ]
+        lost = list(product_calls.lost_timeouts(self, function, arguments, place, inside))
         if not (is_local or blocks.only_pauses(inside)):
             # What the caller's own arguments set is the caller's. The rest belongs to the helper.
             passed = {
@@ -262,7 +272,7 @@ class Walk:
                 replace(each, through=(owner, *each.through)) if passed.isdisjoint(each.amount.names) else each
                 for each in inside
             ]
-        return [each.seen_from(place) for each in inside]
+        return [*(each.seen_from(place) for each in inside), *lost]
 
     def _hand_over(self, arguments: Arguments, place: Place, node: Node, frame: Frame) -> list[Control]:
         """Follow callables among the arguments, as in `Thread(target=work, args=(1,))` or `to_thread(sleep, 1)`."""

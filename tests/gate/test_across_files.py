@@ -93,6 +93,16 @@ def test_a_timeout_for_the_product_counts_unless_it_is_provably_data(body, due):
     assert outcome(changed(before, TEST, "2", "20")) == due
 
 
+@pytest.mark.parametrize("old", ["@limited(timeout=2)", "@limited()"])
+def test_a_timeout_counts_though_the_projects_decorator_hides_its_use(old):
+    helper = "def limited(timeout=None):\n    return lambda test: REGISTRY.add(test, {'limit': timeout}) or test\n"
+    before = {
+        "tests/helpers.py": helper,
+        TEST: f"from helpers import limited\n{old}\ndef test_job(job):\n    job.run()\n",
+    }
+    assert outcome(changed(before, TEST, old, "@limited(timeout=60)")) == "LAG201 KILL"
+
+
 def test_a_test_keeps_its_history_when_it_moves_to_another_file():
     before = {TEST: PAUSING + "\ndef test_other():\n    assert True\n" * 9}
     moved = {TEST: before[TEST].removeprefix(PAUSING), "tests/test_new.py": PAUSING}
