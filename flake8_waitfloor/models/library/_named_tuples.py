@@ -55,7 +55,7 @@ def namedtuple(typename: str, field_names: Any, *, defaults: Any = None, **optio
 class NamedTuple(_Named):
     def __init_subclass__(cls) -> None:
         if NamedTuple in cls.__bases__:
-            names = list(cls.__dict__.get("__annotations__", ()))
+            names = list(cls.__dict__.get("__annotations__", ()))  # noqa: RUF063
             _name_fields(cls, names, {name: cls.__dict__[name] for name in names if name in cls.__dict__})
 
     def __new__(cls, /, *args: Any, **kwargs: Any) -> Any:

@@ -45,7 +45,7 @@ def dataclass(
 
 def _declared(cls: Any, kw_only: bool) -> dict[str, Any]:
     table = {}
-    for name, annotation in cls.__dict__.get("__annotations__", {}).items():
+    for name, annotation in cls.__dict__.get("__annotations__", {}).items():  # noqa: RUF063
         if annotation.endswith("KW_ONLY"):
             kw_only = True
         elif not _records.is_class_variable(annotation):
