@@ -24,7 +24,7 @@ def _members(protocol: type) -> list[str]:
         name
         for base in protocol.__mro__
         if Protocol in base.__bases__
-        for name in [*base.__dict__, *base.__dict__.get("__annotations__", ())]
+        for name in [*base.__dict__, *base.__dict__.get("__annotations__", ())]  # noqa: RUF063
         if name not in bookkeeping
     ]
 
