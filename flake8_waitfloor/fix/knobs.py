@@ -16,6 +16,7 @@ from flake8_waitfloor.fix.syntax import Function, Loop, Spot, name_of, number_in
 
 _UNITS_MS = (1000.0, 1.0)
 _CONVERSIONS = frozenset({1e-9, 1e-6, 0.001, 60, 1000, 1e6, 1e9})
+_PLUS = " + "
 _MAX_HOPS = 6
 _NO_DURATION = ast.Lambda | ast.JoinedStr | ast.ListComp | ast.GeneratorExp
 
@@ -39,6 +40,10 @@ class Knob:
         """Whether only a whole number will run."""
         return any(isinstance(node, ast.Call) and name_of(node) == "range" for node in self.spot.ancestors())
 
+    def makes_sense(self, ms_per_unit: float) -> bool:
+        """A sum must add seconds or milliseconds. `at_most(500, MILLISECOND + 0.002)` works, and helps no reader."""
+        return self.before != _PLUS or any(math.isclose(ms_per_unit, unit, rel_tol=0.25) for unit in _UNITS_MS)
+
     def set_to(self, value: float) -> Edit:
         text = f"{self.before}{spelled(value, self.like)}{self.after}"
         return Edit(self.spot.file.path, self.line, self.start, self.end, text)
@@ -54,9 +59,9 @@ def knobs(holder: Spot, limit_ms: float, names: Names) -> Iterator[Knob]:
         if isinstance(spot.node, ast.Call):
             yield from _arguments(spot, spot.node, steps, names)
     nearby = (spot for spot in reached if spot.file is holder.file and spot.function is holder.function)
-    # The farthest first, to write `deadline = now() + SHARED + 0.9` in preference to `now() < deadline + 0.9`.
+    # Comparisons come last, to write `deadline = now() + SHARED + 0.9` in preference to `now() < deadline + 0.9`.
     sums = [spot for spot in nearby if _takes_a_sum(spot) and (holder.function or spot.holder == holder)]
-    for spot in sorted(sums, key=lambda spot: spot.holder == holder):
+    for spot in sorted(sums, key=lambda spot: isinstance(spot.parent, ast.Compare)):
         yield from _sums(spot, steps)
 
 
@@ -124,7 +129,7 @@ def _sums(spot: Spot, steps: list[float]) -> Iterator[Knob]:
     assert isinstance(spot.node, ast.expr)
     line, column = spot.node.end_lineno or 0, spot.node.end_col_offset or 0
     for step in steps:
-        yield Knob(spot, line, column, column, 0.0, step, "1", before=" + ")
+        yield Knob(spot, line, column, column, 0.0, step, "1", before=_PLUS)
 
 
 def _arguments(spot: Spot, call: ast.Call, steps: list[float], names: Names) -> Iterator[Knob]:

@@ -1,6 +1,6 @@
 """Decides every edit of one project, without touching the disk."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from flake8_waitfloor.fix.draft import Draft
 from flake8_waitfloor.fix.goals import ceiling_goals, deadline_goals, is_cramped
@@ -66,22 +66,15 @@ class _Planner:
                 self.refusals |= dict.fromkeys(same_line, str(refusal))
 
     def _accepted(self, current: Mapping[Key, Limit], goals: Mapping[Key, Goal], key: Key) -> Draft:
-        """Return the first way to raise a limit for which the deadlines can make room, and which the gate accepts."""
+        """Raise a limit and its deadlines. If the gate objects, that stands: another spelling would only hide it."""
         if _is_inherited(current[key]):
             raise CannotRaise(_INHERITED)
-        objections = []
-        try:
-            for draft in raised(self.draft, current, goals, key):
-                try:
-                    draft = self._with_room(draft, current)
-                    self._ask_the_gate(draft)
-                except CannotRaise as objection:
-                    objections.append(objection)
-                else:
-                    return draft
-        except CannotRaise as exhausted:
-            objections.append(exhausted)
-        raise objections[0]
+        draft = self._with_room(raised(self.draft, current, goals, key), current)
+        before = self._first if self._cumulative else self.draft
+        changed = (path for path, content in draft.edited.items() if before.edited.get(path) != content)
+        if finding := _kill(before, draft, changed):
+            raise CannotRaise(f"the gate would not accept the raise: {finding.code} {finding.message}")
+        return draft
 
     def _with_room(self, draft: Draft, earlier: Mapping[Key, Limit]) -> Draft:
         """Raise the deadlines around whatever has grown since `earlier`, an outer one after an inner one."""
@@ -94,30 +87,26 @@ class _Planner:
                 break
             key = next(iter(goals))
             try:
-                ways = _marked if _is_inherited(current[key]) else raised
-                draft = next(ways(draft, current, goals, key))
+                if _is_inherited(current[key]):
+                    draft = _marked(draft, current[key], goals[key])
+                else:
+                    draft = raised(draft, current, goals, key)
             except CannotRaise as refusal:
                 raise CannotRaise(f"its deadline would leave no room, and {refusal}") from None
         return draft
-
-    def _ask_the_gate(self, draft: Draft) -> None:
-        before = self._first if self._cumulative else self.draft
-        changed = (path for path, content in draft.edited.items() if before.edited.get(path) != content)
-        if finding := _kill(before, draft, changed):
-            raise CannotRaise(f"the gate would not accept the raise: {finding.code} {finding.message}")
 
 
 def _is_inherited(limit: Limit) -> bool:
     return isinstance(limit.of, Deadline) and limit.of.origin == "inherited"
 
 
-def _marked(draft: Draft, current: Mapping[Key, Limit], goals: Mapping[Key, Goal], key: Key) -> Iterator[Draft]:
-    test = current[key].test
+def _marked(draft: Draft, inherited: Limit, goal: Goal) -> Draft:
+    key, test = inherited.key, inherited.test
     if problem := draft.why_not_edit(test.path):
         raise CannotRaise(problem)
-    for edit in marker_edits(draft.file(test.path), test.line, goals[key]):
+    for edit in marker_edits(draft.file(test.path), test.line, goal):
         draft = draft.with_edit(edit)
     marked = limits(draft, [key.file]).get(key)
     if marked is None or is_cramped(marked):
         raise CannotRaise("a @pytest.mark.timeout does not replace that deadline")
-    yield draft
+    return draft

@@ -23,11 +23,8 @@ class CannotRaise(Exception):
     """Its message says why, to the user."""
 
 
-def raised(draft: Draft, current: Mapping[Key, Limit], goals: Mapping[Key, Goal], key: Key) -> Iterator[Draft]:
-    """Yield drafts in which one limit meets its goal, the best first, and then raise CannotRaise.
-
-    Other limits with a goal may be raised by the same edit.
-    """
+def raised(draft: Draft, current: Mapping[Key, Limit], goals: Mapping[Key, Goal], key: Key) -> Draft:
+    """Return a draft in which one limit meets its goal. The same edit may raise others that have a goal."""
     limit = current[key]
     if problem := draft.why_not_edit(limit.of.path):
         raise CannotRaise(problem)
@@ -44,7 +41,8 @@ def raised(draft: Draft, current: Mapping[Key, Limit], goals: Mapping[Key, Goal]
             continue
         if holders[limit.place] in users and not draft.why_not_edit(knob.spot.file.path):
             places = {place for place, holder in holders.items() if holder in users}
-            yield from _Trial(draft, current, goals, knob, places).drafts(key)
+            if result := _Trial(draft, current, goals, knob, places).result(key):
+                return result
     raise CannotRaise(obstacle or "no number in test code raises it and leaves everything else as it is")
 
 
@@ -64,19 +62,19 @@ class _Trial:
         self._files = {key.file for key, limit in current.items() if limit.place in places}
         self._before = {key: limit for key, limit in current.items() if key.file in self._files}
 
-    def drafts(self, key: Key) -> Iterator[Draft]:
+    def result(self, key: Key) -> Draft | None:
         knob = self._knob
         _, moved = self._turned(knob.value + knob.step)
-        if key not in moved:
-            return
         slopes = {each: (ms - self._before[each].ms) / knob.step for each, ms in moved.items() if each in self._goals}
+        if key not in slopes or not knob.makes_sense(slopes[key]):
+            return None
         if {self._before[each].place for each in slopes} != self._places:
-            return  # it feeds another wait in need, but as something other than its ceiling
+            return None  # it feeds another wait in need, but as something other than its ceiling
         for value in itertools.islice(self._values(slopes), _MAX_VALUES):
             draft, moved = self._turned(value)
-            if key in moved and self._fit({each: moved.get(each, 0.0) for each in slopes}):
-                yield draft
-                return
+            if self._fit({each: moved.get(each, 0.0) for each in slopes}):
+                return draft
+        return None
 
     def _values(self, slopes: Mapping[Key, float]) -> Iterator[float]:
         """Yield round numbers near the one that meets the highest goal, taking each limit to be linear in the knob."""

@@ -146,3 +146,8 @@ def test_raises_that_the_gate_kills_only_together_are_not_all_made(shop, monkeyp
     file = shop.write_test("def test_a(): assert after(0.8).wait(1)\ndef test_b(): assert after(0.8).wait(1)\n")
     assert "left alone: the gate would not accept the raise: LAG201 two raises" in shop.run().out
     assert file.read_text().count("1.6") == 1
+
+
+def test_a_declared_cost_counts(shop):
+    shop.write_test("def test_slow():\n    assert after(0).wait(1)  # waitfloor: 7s journal sync\n")
+    assert shop.fix()[0] == {"test_shop.py": ["assert after(0).wait(14)  # waitfloor: 7s journal sync"]}

@@ -81,3 +81,30 @@ def test_a_number_inside_a_helper(shop):
     changes, said = shop.fix()
     assert changes == {}
     assert "its number is also used at test_shop.py:14, which needs no raise" in said
+
+
+def test_a_sum_goes_on_the_amount_and_not_on_its_unit(shop):
+    shop.write(
+        "units.py",
+        "MILLISECOND = 0.001\nBRIEF = 900\ndef wait(unit, amount, done):\n    return done.wait(unit * amount)\n",
+    )
+    shop.write_test("from units import *\ndef test_slow():\n    assert wait(MILLISECOND, BRIEF, after(0.8))\n")
+    assert shop.fix()[0] == {"test_shop.py": ["assert wait(MILLISECOND, BRIEF + 700, after(0.8))"]}
+
+
+def test_a_loop_gets_its_sum_where_the_deadline_is_set(shop):
+    shop.write_test("""
+        def test_slow():
+            done = after(GRACE)
+            end = time.monotonic() + GRACE
+            while not done.is_set():
+                assert time.monotonic() < end
+                time.sleep(0.01)
+    """)
+    assert shop.fix()[0] == {"test_shop.py": ["end = time.monotonic() + GRACE + 0.8"]}
+
+
+def test_a_fixture_in_a_conftest_and_the_marker_of_a_test_that_uses_it(shop):
+    shop.write_test("@pytest.fixture\ndef ready():\n    assert after(4).wait(5)\n", "conftest.py")
+    shop.write_test("@pytest.mark.timeout(7)\ndef test_ready(ready):\n    pass\n")
+    assert shop.fix()[0] == {"conftest.py": ["assert after(4).wait(8)"], "test_shop.py": ["@pytest.mark.timeout(10)"]}
