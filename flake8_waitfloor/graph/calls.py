@@ -118,12 +118,20 @@ def _stated(knowledge: Knowledge, name: str, arguments: Arguments, blank: Contro
             value = Quantity(signature.default)
         elif value is None and kind != "ceiling":
             continue
-        amount = duration(value, 1.0 if kind == "retry" else signature.unit_ms) or UNBOUNDED
+        amount = duration(value, 1.0 if kind == "retry" else _unit_ms(signature, arguments)) or UNBOUNDED
         if kind == "ceiling" and _means_no_limit(signature, amount):
             amount = UNBOUNDED
         if kind == "ceiling" and value is None and "playwright" in signature.name:
             amount = UNSEEN_DEFAULT
         yield replace(blank, kind=kind, amount=amount, configures=name.rpartition(".")[2][:1].isupper())
+
+
+def _unit_ms(signature: Signature, arguments: Arguments) -> float:
+    """busypie takes the unit as the next argument: `wait_at_most(500, MILLISECOND)`."""
+    is_given = signature.name.startswith("busypie.") and signature.position is not None
+    unit = arguments.value((signature.position or 0) + 1, "unit") if is_given else None
+    named = naming.unit_ms(f"{unit.name}S") if isinstance(unit, Outside) else None
+    return named or signature.unit_ms
 
 
 def _means_no_limit(signature: Signature, amount: Quantity) -> bool:

@@ -113,7 +113,7 @@ def _definition(folder: Folder, node: Node, frame: Frame) -> Lazy | None:
 
 def _in_module(folder: Folder, module: Module, name: str) -> Lazy | None:
     loaded = folder.modules.load(module.path)
-    bindings = loaded.node.locals.get(name, ()) if loaded else ()
+    bindings: list[Node] = loaded.node.locals.get(name, []) if loaded else []
     return folder.binding(bindings[0], name, loaded.frame) if loaded and len(bindings) == 1 else None
 
 

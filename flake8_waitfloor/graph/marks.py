@@ -93,6 +93,14 @@ def mark_controls(folder: Folder, knowledge: Knowledge, mark: Value, node: Node)
         yield from _row_marks(folder, knowledge, arguments.value(1, "argvalues"), node)
     elif name.endswith("mark.timeout"):
         yield from _deadline(arguments, place)
+    elif _retries(name) and (limit := _time_limit(arguments)):
+        yield Control("ceiling", (place,), name, limit)
+        # On a helper of the tests, this is a way to poll.
+        if (
+            getattr(node.parent.parent, "name", "test").startswith("test")
+            or not folder.modules.holding(node).is_test_code
+        ):
+            yield Control("retry", (place,), name, UNBOUNDED)
     elif _retries(name):
         yield Control(
             "retry", (place,), name, _attempts(name, arguments), when=_condition(folder, None, True, arguments)
@@ -145,6 +153,15 @@ def _deadline(arguments: Arguments, place: Place) -> Iterator[Control]:
     if not is_none(value) and (amount := duration(value, 1000.0)):
         switched_off = amount.known is not None and amount.known <= 0
         yield Control("deadline", (place,), "the timeout marker", UNBOUNDED if switched_off else amount)
+
+
+def _time_limit(arguments: Arguments) -> Quantity | None:
+    """Return how long a retry decorator keeps trying, if it goes by the clock and not by a count."""
+    stop = arguments.value(None, "stop")
+    if isinstance(stop, Outside) and stop.arguments and stop.name.endswith("_delay()"):
+        return duration(stop.arguments.value(0, "max_delay"), 1000.0)
+    is_counted = any(map(naming.is_attempt_count, arguments.keywords))
+    return None if is_counted else duration(arguments.value(None, "max_time", "timeout"), 1000.0)
 
 
 def _attempts(name: str, arguments: Arguments) -> Quantity:

@@ -8,6 +8,7 @@ _UNITS_MS = {
     **dict.fromkeys(("ms", "msec", "msecs", "millis", "milliseconds"), 1.0),
     **dict.fromkeys(("s", "sec", "secs", "seconds"), 1_000.0),
     **dict.fromkeys(("mins", "minutes"), 60_000.0),
+    "hours": 3_600_000.0,
     **dict.fromkeys(("us", "usec", "micros", "microseconds"), 1e-3),
 }
 _TIMEOUT = re.compile(

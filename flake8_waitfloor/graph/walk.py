@@ -226,6 +226,8 @@ class Walk:
                 return self.invoke(method, arguments, place, node, frame)
             case Outside() if skip := marks.skip_call(self.folder, callee.name, arguments, node):
                 return [skip]
+            case Outside(name="functools.partial") if _is_called_later(node):
+                return []
             case Outside() if is_inert(callee.name) or is_clock(callee.name):
                 return waiting_assertion(callee.name, arguments, place)
             case Outside():
@@ -308,6 +310,12 @@ class Walk:
                 for method in objects.methods(self.folder, instance).values():
                     if self.is_test_code(method.node) == self.is_test_code(node):
                         self._hand_on(method, Arguments(), node)
+
+
+def _is_called_later(call: Node) -> bool:
+    """Tell whether a call's result gets a name that is then called, so that its arguments are read there."""
+    name = getattr(call.parent.targets[0], "name", None) if isinstance(call.parent, nodes.Assign) else None
+    return name is not None and any(each.func.as_string() == name for each in call.scope().nodes_of_class(nodes.Call))
 
 
 def _holds_tests(folder: Folder, cls: Class) -> bool:

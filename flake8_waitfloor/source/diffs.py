@@ -17,6 +17,7 @@ from flake8_waitfloor.source.trees import Tree
 _BYTES = "latin-1"
 _REMEDY = "make it again with `git diff`"
 _NOT_AN_EDIT = re.compile(r"--- |\+\+\+ |-- ?$|---$")
+_NEEDS_NO_HUNK = re.compile(r"(old|new|new file|deleted file) mode |(rename|copy) from ")
 _MAIL_START = re.compile(r"From [0-9a-f]{40,64} |commit [0-9a-f]{40,64}")
 
 
@@ -63,6 +64,9 @@ def parse_diff(content: bytes) -> list[FileDiff]:
     if not files:
         raise WaitfloorError(f"the input is not a unified diff; {_REMEDY}")
     _refuse_stray_edits(text, files)
+    for file in files:
+        if not (len(file) or file.is_binary_file or any(map(_NEEDS_NO_HUNK.match, file.patch_info or ()))):
+            raise WaitfloorError(f"the diff names a file but shows no change to it, so it may be cut short; {_REMEDY}")
     return [_file_diff(file) for file in files]
 
 
@@ -77,7 +81,7 @@ def _refuse_stray_edits(text: str, files: unidiff.PatchSet) -> None:
 
 
 def _file_diff(file: unidiff.PatchedFile) -> FileDiff:
-    paths = [_unquoted(name) for name in (file.source_file, file.target_file)]
+    paths = [_unquoted(name.rstrip()) for name in (file.source_file, file.target_file)]
     named = [path for path in paths if path is not None]
     if all(re.match(r"[abciow12]/", path) for path in named) and (len(named) == 1 or named[0][0] != named[1][0]):
         paths = [path and path[2:] for path in paths]

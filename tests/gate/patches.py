@@ -23,21 +23,21 @@ def judge(before, changes):
     return judge_patch(Patch.between(tree(before), tree(before | changes), changes)).findings
 
 
-def unified_diff(before, changes):
+def unified_diff(before, changes, context):
     """Write a diff as git does, with the enclosing definition after each hunk's header."""
     lines = []
     for path, text in changes.items():
         old, new = before.get(path, "").splitlines(), (text or "").splitlines()
         names = f"a/{path}" if path in before else "/dev/null", "/dev/null" if text is None else f"b/{path}"
-        for line in difflib.unified_diff(old, new, *names, lineterm=""):
+        for line in difflib.unified_diff(old, new, *names, n=context, lineterm=""):
             header = re.match(r"@@ -(\d+)", line)
             above = [each for each in old[: int(header[1]) - 1] if each[:1].isalpha()] if header else []
             lines.append(" ".join([line, *above[-1:]]))
     return "".join(f"{line}\n" for line in lines)
 
 
-def judge_as_hunks(before, changes):
-    return judge_hunks(Path.cwd(), parse_diff(unified_diff(before, changes).encode()), Settings()).findings
+def judge_as_hunks(before, changes, context=3):
+    return judge_hunks(Path.cwd(), parse_diff(unified_diff(before, changes, context).encode()), Settings()).findings
 
 
 def write(root, files):

@@ -129,6 +129,18 @@ def test_wrong_hunk_counts_are_never_shipped(root, gate, counts):
     assert status in (1, 2)
 
 
+def test_a_diff_that_is_cut_off_after_its_header_is_refused(root, gate):
+    write(root, {TEST: PAUSING})
+    assert gate("--diff", "-", stdin=git(root, "diff").partition(b"@@")[0])[0] == 1
+
+
+def test_a_diff_may_only_rename_a_file_or_add_an_empty_one(root, gate):
+    git(root, "mv", TEST, "tests/test_work.py")
+    write(root, {"tests/__init__.py": ""})
+    git(root, "add", "-A")
+    assert gate("--diff", "-", stdin=git(root, "diff", "--cached"))[1]["verdict"] == "SHIP"
+
+
 def test_refusals_name_the_cause(root, gate, tmp_path, monkeypatch):
     assert gate("--base", "nowhere") == (
         1,

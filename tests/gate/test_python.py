@@ -111,6 +111,8 @@ NUMBERS = [
     "with cluster.time_limit(seconds={}):\n    job.stop()",
     "job.stop(timeout='{}s')",
     "job.bus.recv({}.5)",
+    "@cluster.retry(stop=cluster.stop_after_delay({}))\ndef check():\n    assert job.done\ncheck()",
+    "import functools\npatient = functools.partial(wait_until, timeout={})\npatient(job.is_done)",
     "try:\n    job.get(timeout={})\nexcept TimeoutError:\n    assert False",
     "assert job.timer.elapsed == pytest.approx(1, abs={})",
     "assert job.timer.elapsed < {}",
@@ -127,6 +129,7 @@ def test_a_larger_number_is_a_raise_and_a_smaller_one_is_not(code):
 IN_THE_BODY = [
     ("done.wait(2)", "done.wait()", RAISE),
     ("done.wait(2)", "done.wait(None)", RAISE),
+    ("import busypie as b\nb.wait_at_most(500, b.MILLISECOND)", "import busypie as b\nb.wait_at_most(20)", RAISE),
     ("done.wait(2)", "done.wait(2 * cluster.CI_FACTOR)", RAISE),
     ("page.click('a')", "page.click('a', timeout=60_000)", RAISE),
     ("page.click('a')", "page.click('a', timeout=10_000)", ""),
@@ -352,3 +355,17 @@ def test_edit(before, changes, due):
 @pytest.mark.parametrize(("before", "changes", "due"), CASES)
 def test_its_hunks_alone_give_the_same(before, changes, due):
     assert outcome(judge_as_hunks(before, changes)) == due
+
+
+@pytest.mark.parametrize("context", [0, 1, 3])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "done.wait({})",
+        "cluster.call(\n    1,\n    2,\n    3,\n    4,\n    timeout={},\n    a=1,\n    b=2,\n    c=3,\n    d=4,\n)",
+        '"""Waits (a while.\n\nIt won\'t time out.\n\nEver.\n"""\ndone.wait({})\n"""More."""',
+        "try:\n    job.a()\n    job.b()\n    job.c()\nexcept OSError:\n    done.wait({})\nfinally:\n    job.d()",
+    ],
+)
+def test_a_hunk_may_begin_and_end_anywhere(code, context):
+    assert outcome(judge_as_hunks(*edit(BODY, code.format(2), code.format(30)), context)) == RAISE

@@ -45,7 +45,7 @@ def statements(lines: Sequence[str], first_line: int) -> list[Statement]:
 
 def _split(lines: Sequence[str], line: int) -> Iterator[Statement]:
     text = "\n".join(lines).expandtabs(4) + "\n"
-    start, code_end = 0, 0
+    start, code_end = 0, -1
     comments: tuple[str, ...] = ()
     opened: list[str] = []
     unopened: list[str] = []
