@@ -59,6 +59,7 @@ class Episode:
     looks_at_state: bool = False
     saw_state: bool = True  # its last look found what it waits for
     doubt: Doubt | None = None
+    choices_before_start: int = 0
     choices_before_end: int | None = None
     # The assertions between its end and the next wait or pause.
     assertions: int = 0

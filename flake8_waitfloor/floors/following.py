@@ -1,6 +1,7 @@
 """Follows the tests of one file, and turns what it finds into plain results."""
 
 import ast
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
@@ -14,14 +15,16 @@ from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
-from flake8_waitfloor.timeline.machine import Machine, deep_recursion
+from flake8_waitfloor.timeline.machine import Machine, room_to_interpret
 from flake8_waitfloor.timeline.values import Undecidable, Unknown
+
+MAX_BARREN_ROWS = 3
 
 
 def follow_tests(
     project: Project, source: SourceFile, reach: likely_waits.Reach, only: Collection[str] | None
 ) -> list[FollowedTest]:
-    with deep_recursion():
+    with room_to_interpret():
         machine = Machine(project, project.import_roots(source.path), Models())
         collector = Collector(machine, source.path)
         try:
@@ -31,8 +34,8 @@ def follow_tests(
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
         chosen = [case for case in cases if only is None or "::".join(case.names) in only]
         environment = Environment(machine, lambda: _witnesses(collector, cases))
-        rows = [row for case in chosen if _may_wait(case, reach) for row in _rows(collector, case)]
-        return [_follow_safely(machine, environment, row) for row in rows]
+        groups = (_rows(collector, case) for case in chosen if _may_wait(case, reach))
+        return [test for rows in groups for test in _follow_rows(machine, environment, rows)]
 
 
 def _may_wait(case: Case, reach: likely_waits.Reach) -> bool:
@@ -46,6 +49,18 @@ def _rows(collector: Collector, case: Case) -> list[Case]:
         return collector.rows(case)
     except (Thrown, Lost, Stop, Undecidable):
         return [case]
+
+
+def _follow_rows(machine: Machine, environment: Environment, rows: list[Case]) -> Iterator[FollowedTest]:
+    """Once a few rows have shown no floor, only rows with other numbers in them are likely to."""
+    barren: Counter[object] = Counter()
+    for row in rows:
+        values = (*row.row.arguments.values(), *row.row.fixture_parameters.values())
+        numbers = tuple(value for value in values if type(value) in (int, float))
+        if barren[numbers] < MAX_BARREN_ROWS:
+            test = _follow_safely(machine, environment, row)
+            barren[numbers] += -len(rows) if any(wait.floor_ms for wait in test.waits) else 1
+            yield test
 
 
 def _witnesses(collector: Collector, cases: list[Case]) -> Iterator[Case]:

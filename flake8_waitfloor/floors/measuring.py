@@ -202,7 +202,7 @@ class Measurer:
             return self._found[episode.key]
         is_cut_short = episode.kind is Kind.PAUSE and episode is run.watcher.window and not run.is_fine
         if episode.end is None or is_cut_short or (episode.kind is not Kind.PAUSE and episode.has_expired):
-            return Found(chains.unknown_floor(run.lost or run.failure or _here(episode, "the wait does not end")))
+            return Found(_no_end(run, episode))
         if episode.kind is Kind.PAUSE or episode.is_poll:
             found = self._search(episode)
         else:
@@ -230,7 +230,7 @@ class Measurer:
             run = self._replay(replace(plan, focus=episode.key))
             episode = run.watcher.focus or episode
         if episode.end is None:
-            return chains.unknown_floor(run.lost or run.failure or _here(episode, "the wait does not end"))
+            return _no_end(run, episode)
         return chains.floor_between(episode.start, episode.end, run.unknown_times_before(episode))
 
     def _unless_hidden(self, run: Run, episode: Episode, found: Found) -> Found:
@@ -238,6 +238,9 @@ class Measurer:
         if found.floor.ms != 0 or episode.end is None:
             return found
         doubt = run.unseen_background_work(until=episode.end.time)
+        guesses = run.choices[episode.choices_before_start : episode.choices_before_end]
+        if doubt is None and guesses and episode.kind is not Kind.PAUSE:
+            doubt = chains.doubt_of(guesses[0].doubt)
         return found if doubt is None else Found(chains.unknown_floor(doubt))
 
     def passes_if_it_expires(self, run: Run, key: Key) -> bool:
@@ -245,6 +248,11 @@ class Measurer:
         if episode is None or episode.kind is not Kind.BLOCK:
             return False
         return self._replay(replace(self._plan, lifted=self._plan.lifted - {key}, cut=key)).has_passed
+
+
+def _no_end(run: Run, episode: Episode) -> Floor:
+    why = run.lost or run.failure or run.watcher.unseen_code
+    return chains.unknown_floor(why or _here(episode, "the wait does not end"))
 
 
 def _without(plan: Plan, key: Key) -> dict[Key, int]:

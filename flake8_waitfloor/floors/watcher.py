@@ -60,6 +60,7 @@ class Watcher(Observer):
         self._counts[span.node, node] += 1
         key = span.node, node, self._counts[span.node, node]
         episode = Episode(key, kind, span, self.open[-1] if self.open else None, self._cause, next_serial())
+        episode.choices_before_start = len(self._machine.choices.made)
         self.episodes.append(episode)
         self.open.append(episode)
         if key == self._plan.focus:

@@ -17,7 +17,7 @@ from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.scheduler import Order
 
 MAX_WORLDS = 32
-MAX_TEST_STEPS = 400_000  # in all the worlds of one test
+MAX_TEST_STEPS = 150_000  # in all the worlds of one test
 _ROOM_THAT_NEEDS_NO_SECOND_LOOK = 4  # times the floor
 
 
@@ -42,8 +42,9 @@ def measure_everywhere(machine: Machine, environment: Environment, case: Case) -
     waits = first.waits
     while pending and _is_worth_going_on(waits, results):
         if len(results) >= MAX_WORLDS or machine.steps > limit:
+            limit_name = f"{MAX_WORLDS} runs" if len(results) >= MAX_WORLDS else f"{MAX_TEST_STEPS} steps"
             doubt = next((doubt for _, doubt in pending if doubt is not None), None)
-            waits = {key: _doubted(wait, doubt) for key, wait in waits.items()} if doubt else waits
+            waits = {key: _past_limit(wait, doubt, limit_name) for key, wait in waits.items()}
             break
         world, _ = pending.popleft()
         results.append(Measurer(machine, case, world).measure())
@@ -110,6 +111,14 @@ def _other_orders(world: World, result: Measured) -> Iterator[tuple[World, Doubt
         yield replace(world, is_repeat=True), None
 
 
+def _past_limit(wait: Wait, branch: Doubt | None, limit: str) -> Wait:
+    """Some worlds stay unmeasured. A branch could lower any floor, and another order of threads could save the test."""
+    why = f"the ways that the test can go are over the limit of {limit}"
+    if branch is not None:
+        return _doubted(wait, replace(branch, reason=f"{branch.reason}, and {why}"))
+    return _doubted(wait, Doubt(why, wait.path, wait.line)) if wait.fails or wait.never else wait
+
+
 def _doubted(wait: Wait, doubt: Doubt) -> Wait:
     if wait.floor_ms is None and wait.never is None:
         return wait
@@ -128,7 +137,11 @@ def _lowest(key: Key, results: list[Measured]) -> Wait:
     first = reached[0][0]
     known = [wait for wait, _ in reached if wait.floor_ms is not None]
     if not known:
-        return first if all(wait.never for wait, _ in reached) else replace(first, never=None)
+        if all(wait.never for wait, _ in reached):
+            return first
+        # That the test fails in one world says less than why another has no floor.
+        reasons = (wait.unknown for wait, result in reached if not wait.never and not _fails_at(result, wait))
+        return replace(first, never=None, unknown=next(reasons, first.unknown))
     lowest = min(known, key=lambda wait: wait.floor_ms or 0.0)
     # A world in which the test fails by itself has no say. One that could not be followed may have a lower floor.
     doubts = [

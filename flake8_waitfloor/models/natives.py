@@ -61,7 +61,7 @@ def _json(operation: Run) -> Run:
 
         with contextlib.suppress(Undecidable):
             host.require_certain(machine, value)
-            host.require_comparable(machine, (value,))
+            host.require_short_text(machine, value)
             if options.keys() <= {"sort_keys", "separators", "ensure_ascii"}:
                 return operation(value, **options, **({"default": refuse} if operation is json.dumps else {}))
         return machine.unknown("a JSON value is not known", inert=True)

@@ -354,6 +354,7 @@ def _nothing(frame: Frame) -> None:
 @_builtin
 def _filter(machine: Machine, function: Value, iterable: Value) -> Value:
     def keeps(item: Value) -> bool:
+        machine.spend(1)
         return bool(comparisons.truth(machine, item if function is None else machine.call(function, item)))
 
     return Stream(filter(keeps, iteration.iterate(machine, iterable)))

@@ -186,6 +186,7 @@ def _is_a(machine: Machine, value: Value, expected: Value, hook: str) -> bool | 
     if type(expected) is Instance and "__args__" in expected.attrs and expected.cls.machine is None:
         expected = expected.attrs["__args__"]
     if type(expected) is tuple:
+        machine.spend(1)
         answers = [_is_a(machine, value, option, hook) for option in expected]
         return any(answer is True for answer in answers) or next((a for a in answers if a is not False), False)
     if type(value) is Unknown:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import escape, generators, limits
 from flake8_waitfloor.timeline.builtin_types import CLASSMETHOD, PROPERTY, STATICMETHOD
-from flake8_waitfloor.timeline.code import GLOBAL, OWN, Code, Frame, Scope
+from flake8_waitfloor.timeline.code import GLOBAL, OWN, Code, Frame, Origin, Scope
 from flake8_waitfloor.timeline.interrupts import Stop
 from flake8_waitfloor.timeline.values import (
     CONTAINERS,
@@ -349,7 +349,13 @@ class _Body:
         names, key = self._home(name)
         if names is None:
             return _objects(self._known.get(key, []))
-        return _objects([names.get(key, self._reader.machine.builtins.attrs.get(key))])
+        value = names.get(key, self._reader.machine.builtins.attrs.get(key))
+        is_register = type(value) in MUTABLES and self._is_bookkeeping(names)
+        return [tuple(escape.contents(value))] if is_register else _objects([value])
+
+    def _is_bookkeeping(self, names: Names) -> bool:
+        """A model's list of all threads, say, stays certain. Otherwise every later thread would escape with it."""
+        return names is self._module.attrs and self._scope.code.origin is Origin.MODEL
 
     def _store(self, target: ast.expr, values: list[Value]) -> None:
         reader = self._reader
@@ -358,7 +364,7 @@ class _Body:
             if names is None or (names is self._module.attrs and key not in self._scope.code.global_names):
                 self._known[key] = _objects(self._known.get(key, []) + values)
                 names = self._live
-            if names is not None:
+            if names is not None and not self._is_bookkeeping(names):
                 escape.make_volatile(reader.machine, names, key, reader.doubt.derived(*values))
         elif isinstance(target, ast.Attribute):
             reader.store(self.visit(target.value), self._scope.mangle(target.attr), values)

@@ -65,6 +65,7 @@ def compile_raise(scope: Scope, node: ast.Raise) -> Execute:
 
 def catches(machine: Machine, expected: Value, error: Value) -> bool:
     if type(expected) is tuple:
+        machine.spend(1)
         return any(catches(machine, option, error) for option in expected)
     is_foreign = type(error) is Unknown or error.cls.unknown_base is not None
     if any(expected is broad for broad in _CATCH_ALL) and (is_foreign or expected is None):

@@ -70,3 +70,17 @@ def require_comparable(machine: Machine, values: Iterable[Value]) -> None:
         items = container.values() if type(container) is dict else container
         pending += (item for item in items if type(item) not in SCALARS and type(item) in CONTAINERS)
     machine.spend(seen // _ITEMS_PER_STEP)
+
+
+def require_short_text(machine: Machine, value: Value, copies: int = 1) -> None:
+    """Check a value before the host writes it out, since a small container may hold one long string many times."""
+    require_comparable(machine, (value,))
+    pending, length = [value], 0
+    while pending:
+        item = pending.pop()
+        if type(item) in (str, bytes, bytearray):
+            length += len(item)
+        elif type(item) in CONTAINERS:
+            pending += item.items() if type(item) is dict else item
+        length += 1
+    require_items(machine, length * copies)

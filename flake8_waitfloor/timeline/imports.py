@@ -11,7 +11,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.source.files import SourceFile, UnreadableSource
-from flake8_waitfloor.timeline import attributes, variables
+from flake8_waitfloor.timeline import attributes, limits, variables
 from flake8_waitfloor.timeline.code import Code, Execute, Frame, Origin, Scope
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.values import MISSING, Module, Place, Unknown, Value
@@ -36,7 +36,8 @@ def remember(machine: Machine, key: str, module: Value) -> None:
 
 
 def execute(machine: Machine, module: Module, source: SourceFile, origin: Origin) -> None:
-    importer, limit = machine.frame, machine.step_limit
+    importer, limit, module_limit = machine.frame, machine.step_limit, machine.module_limit
+    machine.module_limit = machine.steps + limits.MAX_MODULE_STEPS
     machine.frame = Frame(machine, _code_of(source, origin), module, (), module.attrs, None)
     machine.importing += 1
     module.is_loading, started = True, machine.steps
@@ -47,6 +48,7 @@ def execute(machine: Machine, module: Module, source: SourceFile, origin: Origin
         machine.frame, module.is_loading = importer, False
         # An import has its own budget, so that no result depends on who imported a module first.
         machine.step_limit = limit + machine.steps - started
+        machine.module_limit = module_limit + machine.steps - started
         machine.run_limit += 0 if machine.importing else machine.steps - started
 
 

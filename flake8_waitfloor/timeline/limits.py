@@ -2,6 +2,7 @@
 
 MAX_RUN_STEPS = 150_000  # statements in one run of a test
 MAX_MODULE_STATEMENT_STEPS = 50_000  # statements under one statement of a module
+MAX_MODULE_STEPS = 300_000  # statements in one import, without those of the modules that it imports
 MAX_SPECULATION_STEPS = 2_000  # statements on one side of an unknown branch, before it is run both ways instead
 MAX_BUSY_STEPS = 60_000  # statements in a background thread or callback between two blocking calls
 MAX_DEPTH = 100  # nested calls
@@ -11,5 +12,5 @@ MAX_ITEMS = 200_000  # in one string or container
 MAX_INT_BITS = 4_096
 MAX_CHOICES_AT_ONE_PLACE = 3  # unknown branches that background code may take at one line
 MAX_TEST_CHOICES_AT_ONE_PLACE = 20  # the same for the test itself
-MAX_ESCAPE_STEPS = 100_000  # syntax nodes read to see what an escaped callback may change
+MAX_ESCAPE_STEPS = 6_000  # syntax nodes read in one run to see what escaped callbacks may change
 HOST_RECURSION = 6_000  # the evaluator needs about 20 host frames for each nested call

@@ -64,7 +64,7 @@ class Machine:
 
         nothing = SourceFile("", "", ast.Module([], []))
         self.root = self.frame = Frame(self, Code(nothing.tree, nothing, Origin.MODEL), self.builtins, (), {}, None)
-        self.steps = 0
+        self.steps = self.module_limit = 0
         self.looks_at_clock = 0  # how often a driver has compared the time with something
         self.reader: effects.Reader | None = None  # while an escaped function is being read
         self._abandoned: list[Frame] = []
@@ -115,6 +115,8 @@ class Machine:
     def over_budget(self) -> NoReturn:
         if self.speculating:
             raise Irreversible
+        if self.importing and self.steps > self.module_limit:
+            self.lose(f"over the limit of {limits.MAX_MODULE_STEPS} steps for one module")
         if self.importing:
             self.lose(f"over the limit of {limits.MAX_MODULE_STATEMENT_STEPS} steps for one statement of a module")
         if self.steps > self.run_limit:

@@ -78,6 +78,8 @@ def _prepared(machine: Machine, own: Value, name: str, args: tuple[Value, ...]) 
     if type(own) in (str, bytes, bytearray):
         prepared = [list(map(payload_of, arg)) if name == "join" else payload_of(arg) for arg in prepared]
         _require_plain_text(machine, own, name, prepared)
+    elif type(own) is range and any(type(arg) is not int for arg in args):
+        iteration.to_list(machine, own)  # the host would search it item by item
     elif type(own) is set and name in ("remove", "discard"):
         subscripts.has_key(machine, own, *args[:1] or (None,))
     elif args and name not in ("extend", "extendleft", "pop"):

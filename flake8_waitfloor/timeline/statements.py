@@ -120,7 +120,7 @@ def _tolerant_block(scope: Scope) -> Execute:
             if not machine.importing or machine.speculating:
                 block(frame)
                 continue
-            machine.step_limit = machine.steps + limits.MAX_MODULE_STATEMENT_STEPS
+            machine.step_limit = min(machine.steps + limits.MAX_MODULE_STATEMENT_STEPS, machine.module_limit)
             try:
                 block(frame)
             except (Lost, Stop) as lost:

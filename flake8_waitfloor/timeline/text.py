@@ -58,7 +58,7 @@ def to_repr(machine: Machine, value: Value) -> str:
 def plain_repr(machine: Machine, value: Value) -> str:
     host.require_certain(machine, value)
     if type(value) in CONTAINERS:
-        host.require_comparable(machine, (value,))
+        host.require_short_text(machine, value)
         return str(host.perform(machine, repr, _shown(machine, value)))
     if type(value) not in SCALARS:
         raise Undecidable(machine.unknown("the text of an object"))
@@ -73,10 +73,14 @@ class _Shown:
         self._value = value
 
     def __str__(self) -> str:
-        return to_str(self._machine, self._value)
+        return self._paid_for(to_str(self._machine, self._value))
 
     def __repr__(self) -> str:
-        return to_repr(self._machine, self._value)
+        return self._paid_for(to_repr(self._machine, self._value))
+
+    def _paid_for(self, text: str) -> str:
+        host.require_items(self._machine, len(text))
+        return text
 
     def __float__(self) -> float:
         return float(payload_of(self._value))
@@ -122,7 +126,7 @@ def interpolate(machine: Machine, template: str | bytes, values: Value) -> Value
         raise host.too_large(machine, "9999 columns")
     try:
         host.require_certain(machine, values)
-        host.require_comparable(machine, (values,))
+        host.require_short_text(machine, payload_of(values), len(fields) if type(payload_of(values)) is dict else 1)
         return host.perform(machine, template.__mod__, _shown(machine, payload_of(values) if fields[1:] else values))
     except Undecidable as undecidable:
         return undecidable.unknown.computed()
