@@ -47,7 +47,9 @@ def _judge(claims: list[Wait], real: dict[Setting, int | None], is_exact: bool, 
             if any(wait.never for wait in claims):
                 yield f"false finding: the state comes after {real_ms} ms with {setting}"
     real_ms, *others = set(real.values())
-    if is_exact and real_ms is not None and not others:
+    # A ceiling that passes at the very moment of the state has expired, even if the test gets away with it.
+    is_tie = any(wait.expected_to_expire and wait.ceiling_ms == real_ms for wait in claims)
+    if is_exact and real_ms is not None and not others and not is_tie:
         tally["floors that must be exact"] += 1
         if real_ms not in floors:
             yield f"not exact: {floors or [str(wait.unknown) for wait in claims]} against {real_ms} ms"
