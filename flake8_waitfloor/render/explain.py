@@ -39,7 +39,7 @@ def _causes(wait: Wait, report: Report) -> Iterator[str]:
     if wait.unknown:
         yield f"The floor is unknown: {wait.unknown}"
         yield from _quote(report, wait.unknown.path, wait.unknown.line)
-        yield f"To settle it, {remedy(wait.unknown)}"
+        yield f"What would settle it: {remedy(wait.unknown)}"
 
 
 def _arithmetic(row: Row) -> Iterator[str]:

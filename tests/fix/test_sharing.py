@@ -84,11 +84,14 @@ def test_a_number_inside_a_helper(shop):
 
 
 def test_a_sum_goes_on_the_amount_and_not_on_its_unit(shop):
-    shop.write(
-        "units.py",
-        "MILLISECOND = 0.001\nBRIEF = 900\ndef wait(unit, amount, done):\n    return done.wait(unit * amount)\n",
-    )
-    shop.write_test("from units import *\ndef test_slow():\n    assert wait(MILLISECOND, BRIEF, after(0.8))\n")
+    shop.write("units.py", "MILLISECOND = 0.001\nBRIEF = 900\n")
+    shop.write_test("""
+        from units import BRIEF, MILLISECOND
+        def wait(unit, amount, done):
+            return done.wait(unit * amount)
+        def test_slow():
+            assert wait(MILLISECOND, BRIEF, after(0.8))
+    """)
     assert shop.fix()[0] == {"test_shop.py": ["assert wait(MILLISECOND, BRIEF + 700, after(0.8))"]}
 
 
