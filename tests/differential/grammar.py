@@ -17,6 +17,8 @@ class Dialect(NamedTuple):
     effects: list[str]  # these never block
     blocking: list[str]
     compound: list[str]
+    unseen_effects: list[str]
+    unseen_compound: list[str]
     waits: list[Wait]
 
 
@@ -34,7 +36,8 @@ import unseen
 SHARED = """\
 class Shared:
     def __init__(self):
-        self.count = 0
+        self.count = self.notices = 0
+        self.touched = time.monotonic()
         self.log = []
         self.is_up = False
         self.timer = self.expires = None
@@ -42,6 +45,12 @@ class Shared:
 
     def bump(self):
         self.count += 1
+
+    def note(self, *args):
+        self.log.append(args)
+
+    def is_idle(self):
+        return time.monotonic() - self.touched > 0.15
 
     def has_expired(self):
         return self.expires is not None and time.monotonic() >= self.expires
@@ -58,11 +67,11 @@ HELPER = """\
 """
 
 EVENTS = ["s.a", "s.b"]
-CALLBACKS = ["s.bump", "s.a.set", "s.b.set"]
+CALLBACKS = ["s.bump", "s.a.set", "s.b.set", "s.note", "lambda: s.permits.release()", "lambda: setattr(s, 'is_up', 1)"]
 CONDITIONS = [
     "s.count >= 1", "s.count >= 2", "s.count == 3", "s.count >= 5", "s.a.is_set()", "s.b.is_set()", "s.is_up",
     "s.log", "len(s.log) > 1", "s.has_expired()", "not s.items.empty()", "s.a.is_set() and s.count",
-    "s.is_up or s.b.is_set()", "not s.lock.locked()", "not s.is_up",
+    "s.is_up or s.b.is_set()", "not s.lock.locked()", "not s.is_up", "s.is_idle()", "s.count % 4 == 3",
 ]  # fmt: skip
 
 _EFFECTS = [
@@ -76,6 +85,7 @@ _EFFECTS = [
     "{event}.clear()",
     "s.permits.release()",
     "s.expires = time.monotonic() + {delay}",
+    "s.touched = time.monotonic()",
     "if s.timer:\n    s.timer.cancel()",
 ]
 _BLOCKING = [
@@ -90,7 +100,7 @@ _BLOCKING = [
     "{await}{worker}(s)",
     "while not ({condition}):\n    {sleep}({delay})",
     "while not {event}.is_set():\n    {sleep}({delay})\n    {effect}",
-    "{async}with s.changed:\n    s.count += 1\n    s.changed.notify_all()",
+    "{async}with s.changed:\n    s.notices += 1\n    s.changed.notify_all()",
     """\
 for attempt in range(4):
     try:
@@ -99,6 +109,9 @@ for attempt in range(4):
         break
     except ConnectionError:
         {sleep}({delay} * 2**attempt)""",
+    "{sleep}(max(0, s.touched + {delay} - time.monotonic()))",
+    "for _ in range({times}0):\n    {sleep}({delay})\n    {effect}",
+    "deadline = time.monotonic() + {delay}\nwhile time.monotonic() < deadline and not ({condition}):\n    {sleep}(0.02)",
     "if {condition}:\n    raise LookupError",
     "if {condition}:\n    return",
 ]
@@ -111,19 +124,32 @@ _COMPOUND = [
 ]
 
 # The analysis has no source for `unseen`, and cannot know a random draw.
-UNSEEN_EFFECTS = [
+_UNSEEN_EFFECTS = [
     "if unseen.{flag}:\n    {effect}",
     "unseen.call_later({delay}, {callback})",
     "s.count += unseen.NUMBER",
+    "s.is_up = unseen.{flag}",
+    "s.expires = time.monotonic() + unseen.SECONDS",
+    "[{callback}, {callback2}][unseen.{flag}]()",
+    "unseen.meddle({delay}, s)",
+    "unseen.set_later({delay}, {event})",
+    "if random.random() < 0.5:\n    {effect}",
 ]
 UNSEEN_BLOCKING = [
     "{sleep}(unseen.SECONDS)",
     "{sleep}(random.uniform({delay}, 0.3))",
     "{sleep}({delay} if unseen.{flag} else {delay2})",
     "{await}unseen.{work}({delay})",
+    "{sleep}(max({delay}, unseen.SECONDS))",
+    "{sleep}(min({delay}, unseen.SECONDS))",
+    "{sleep}({delay} * (1 + unseen.NUMBER))",
+    "{await}({worker} if unseen.{flag} else {worker2})(s)",
+    "if unseen.{flag}:\n    {sleep}({delay})",
     "for _ in range(unseen.NUMBER):\n    {sleep}({delay})\n    {effect}",
 ]
-UNSEEN_COMPOUND = [
+_UNSEEN_COMPOUND = [
+    "if unseen.{flag}:\n    return\n{block}",
+    "if unseen.{flag} or {condition}:\n    {block}",
     "if unseen.{flag}:\n    {block}\nelse:\n    {block2}",
     "if not unseen.{flag}:\n    {block}",
     "if unseen.ask('{flag}'):\n    {block}",
@@ -151,7 +177,20 @@ while not ({condition}):
     {sleep}({delay})""",
         _IDEAL_POLL,
     ),
+    Wait(
+        """\
+for attempt in range({times}0):
+    try:
+        assert {condition}
+        break
+    except AssertionError:
+        {sleep}({delay})
+else:
+    raise TimeoutError""",
+        _IDEAL_POLL,
+    ),
     Wait("{sleep}({delay})"),
+    Wait("{await}{worker}(s)"),
 ]
 
 THREADS = Dialect(
@@ -173,6 +212,7 @@ self.pool = ThreadPoolExecutor(1)""",
         *_BLOCKING,
         "threading.Thread(target={worker}, args=(s,), daemon=True).start()",
         "s.pool.submit({worker}, s)",
+        "s.pool.submit({worker}, s).add_done_callback(s.note)",
         "while not {event}.wait({delay}):\n    {effect}",
     ],
     compound=[
@@ -181,6 +221,8 @@ self.pool = ThreadPoolExecutor(1)""",
         "try:\n    s.items.get(timeout={delay})\nexcept queue.Empty:\n    {block}",
         "if s.lock.acquire(timeout={delay}):\n    {block}\n    s.lock.release()",
     ],
+    unseen_effects=[*_UNSEEN_EFFECTS, "threading.Timer(unseen.SECONDS, {callback}).start()"],
+    unseen_compound=[*_UNSEEN_COMPOUND, "if {event}.wait(unseen.SECONDS):\n    {block}\nelse:\n    {block2}"],
     waits=[
         *_WAITS,
         Wait("assert {event}.wait({ceiling})", "{event}.wait()"),
@@ -192,7 +234,11 @@ self.pool = ThreadPoolExecutor(1)""",
         Wait("s.pool.submit({worker}, s).exception({ceiling})", "s.pool.submit({worker}, s).exception()"),
         Wait("assert not {event}.wait({delay})"),
         Wait("{event}.wait({delay})"),
-        Wait("with s.changed:\n    assert s.changed.wait_for(lambda: s.count, {ceiling})"),
+        Wait(
+            "with s.changed: assert s.changed.wait_for(lambda: s.notices, {ceiling})",
+            "with s.changed: s.changed.wait_for(lambda: s.notices)",
+        ),
+        Wait("for _ in range({times}):\n    s.items.get(timeout={ceiling})"),
     ],
 )
 
@@ -228,6 +274,11 @@ self.loop = asyncio.get_running_loop()""",
         "try:\n    await asyncio.wait_for({worker}(s), {delay})\nexcept TimeoutError:\n    {block}",
         "try:\n    {block}\nexcept asyncio.CancelledError:\n    await asyncio.sleep({delay})\n    {effect}\n    raise",
         "async with asyncio.TaskGroup() as group:\n    group.create_task({worker}(s))\n    {block}",
+    ],
+    unseen_effects=[*_UNSEEN_EFFECTS, "s.loop.call_later(unseen.SECONDS, {callback})"],
+    unseen_compound=[
+        *_UNSEEN_COMPOUND,
+        "try:\n    await asyncio.wait_for({worker}(s), unseen.SECONDS)\nexcept TimeoutError:\n    {block}",
     ],
     waits=[
         *_WAITS,

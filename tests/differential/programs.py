@@ -51,9 +51,10 @@ class _Writer:
     def __init__(self, draw, dialect, has_unseen):
         self._draw = draw
         self._dialect = dialect
-        self._effects = dialect.effects + grammar.UNSEEN_EFFECTS * has_unseen
+        self._effects = dialect.effects + dialect.unseen_effects * has_unseen
         self._blocking = dialect.blocking + grammar.UNSEEN_BLOCKING * has_unseen
-        self._compound = dialect.compound + grammar.UNSEEN_COMPOUND * has_unseen
+        self._compound = dialect.compound + dialect.unseen_compound * has_unseen
+        self._has_unseen = has_unseen
         self._depth = 0
         self.callable_from = 0  # a worker only starts those after it, so that every program is finite
 
@@ -92,9 +93,11 @@ class _Writer:
         return f"{self._dialect.words['async']}def work{number}(s):\n{_indented(body)}\n"
 
     def step(self):
-        kind = self.pick(["wait"] * 5 + ["start", "effect"])
+        kind = self.pick(["wait"] * 5 + ["start", "effect"] + ["unseen"] * self._has_unseen)
         if kind == "wait":
             return Wait(*self.fill(*self.pick(self._dialect.waits)))
+        if kind == "unseen":
+            return Wait(*self.fill(self.pick(grammar.UNSEEN_BLOCKING)))
         if kind == "start":
             return Wait(self._dialect.first_job.replace("work0", self._field("worker")))
         return Wait(self._field("effect"))

@@ -38,6 +38,10 @@ def _unseen_modules(setting: Setting, loop: EventLoop | None) -> dict[str, objec
         if getattr(unseen, flag):
             raise OSError
 
+    def meddle(shared):
+        shared.is_up, shared.count = True, 3
+        shared.a.set()
+
     unseen = SimpleNamespace(
         X=setting.x,
         Y=setting.y,
@@ -45,11 +49,16 @@ def _unseen_modules(setting: Setting, loop: EventLoop | None) -> dict[str, objec
         SECONDS=0.15 * setting.y,
         ask=lambda flag: getattr(unseen, flag),
         fail_if=fail_if,
+        meddle=lambda seconds, shared: unseen.call_later(seconds, lambda: meddle(shared)),
+        set_later=lambda seconds, event: unseen.call_later(seconds, event.set),
         work=lambda seconds: virtual_time.sleep(seconds * setting.x),
         work_async=lambda seconds: asyncio.sleep(seconds * setting.x),
         call_later=loop.call_later if loop else lambda *args: MODULES["threading"].Timer(*args).start(),
     )
-    return {"unseen": unseen, "random": SimpleNamespace(uniform=max if setting.x else min)}
+    return {
+        "unseen": unseen,
+        "random": SimpleNamespace(uniform=max if setting.x else min, random=lambda: 0.9 * setting.y),
+    }
 
 
 _compiled = functools.lru_cache(maxsize=64)(functools.partial(compile, filename="<generated>", mode="exec"))

@@ -15,6 +15,7 @@ import itertools
 import logging
 import queue
 import threading
+import weakref
 from collections import deque
 from types import ModuleType, SimpleNamespace
 
@@ -230,6 +231,7 @@ def _executors():
     base.LOGGER = logging.Logger("silent", logging.CRITICAL + 1)
     below = MODULES | {"concurrent.futures": SimpleNamespace(_base=base), "os": SimpleNamespace()}
     pools = load("pools", inspect.getsource(concurrent.futures.thread), below)
+    pools.weakref = SimpleNamespace(ref=lambda pool, callback: weakref.ref(pool))  # it would run after its world
     pools._global_shutdown_lock = contextlib.nullcontext()
     base.ThreadPoolExecutor = pools.ThreadPoolExecutor
     return base
