@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from flake8_waitfloor.floors.runs import Run
 from flake8_waitfloor.timeline.causes import Cause, diverge
 from flake8_waitfloor.timeline.scheduler import Alarm
 
-MAX_TRIALS = 24
+MAX_TRIALS = 40
 _TRIALS_IN_ORDER = 4  # a state may come and go, so the first few moments are tried one by one
 _MOST_SECOND_LOOKS = 12
 _MOST_PAUSES = 10
@@ -88,6 +89,10 @@ class Search:
         focus = run.watcher.focus
         return run.is_fine and focus is not None and (focus.kind is Kind.PAUSE or not focus.has_expired)
 
+    def holds_at_end(self) -> bool:
+        episode = self._episode
+        return episode.end is not None and self._holds(self._try(episode.end.time - episode.start.time))
+
     def shortest(self) -> Found:
         episode = self._episode
         enough = None if self._has_failed or episode.end is None else episode.end.time - episode.start.time
@@ -124,15 +129,24 @@ class Search:
         too_short = max(t for t in self._failed if enough is None or t <= enough)
         between = [t for t in untried if t > too_short]
         if not between:
-            # The state may have come and gone at a moment that was jumped over. A long row of them is a count.
-            is_affordable = len(untried) <= min(_MOST_SECOND_LOOKS, MAX_TRIALS - len(self._tried) - 1)
-            return untried[0] if untried and is_affordable else None
+            return self._second_look(untried)
         if in_order:
             return between[0]
         if enough is None:
             return max(between[0], 2 * too_short)
         # A pause that is known to do shows every moment before its end, and halving can start.
         return between[len(between) // 2] if enough in self._tried else enough
+
+    def _second_look(self, jumped_over: list[int]) -> int | None:
+        """The state may have come and gone. If there are many moments, a row from one line is judged by its start."""
+        if len(jumped_over) <= _MOST_SECOND_LOOKS:
+            return next(iter(jumped_over), None)
+        turns = Counter[object]()
+        for time, moment in sorted(self._moments.items()):
+            turns[moment.cause.place] += 1
+            if turns[moment.cause.place] <= _TRIALS_IN_ORDER and time in jumped_over:
+                return time
+        return None
 
     def _unknown(self, why: Doubt | None, reason: str = "no delay explains when the state changes") -> Found:
         span = self._episode.span

@@ -1,5 +1,6 @@
 """The statements that generated programs are made of. Each `{field}` is drawn, once for a statement."""
 
+import textwrap
 from typing import NamedTuple
 
 
@@ -157,14 +158,11 @@ _UNSEEN_COMPOUND = [
 ]
 
 # Every delay is a multiple of 10 ms, so this looks just after each moment at which anything can change.
-_IDEAL_POLL = """\
-if not ({condition}):
-    {sleep}(0.0001)
-    while not ({condition}):
-        {sleep}(0.01)"""
+_IDEAL_SLEEP = "{sleep}(0.0001)\nwhile not ({condition}):\n    {sleep}(0.01)"
+_IDEAL_POLL = "if not ({condition}):\n" + textwrap.indent(_IDEAL_SLEEP, "    ")
 _WAITS = [
-    Wait("{sleep}({pause})\nassert {condition}", _IDEAL_POLL),
-    Wait("{sleep}({pause})\nassert {condition}", _IDEAL_POLL),
+    Wait("{sleep}({pause})\nassert {condition}", _IDEAL_SLEEP),
+    Wait("{sleep}({pause})\nassert {condition}", _IDEAL_SLEEP),
     Wait("{await}eventually(lambda: {condition}, {ceiling} * 1000)", _IDEAL_POLL),
     Wait(
         "for _ in range({times}0):\n    if {condition}:\n        break\n    {sleep}({delay})\nassert {condition}",

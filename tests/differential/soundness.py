@@ -33,6 +33,8 @@ def disagreements(program: Program, tally: Counter[str]) -> Iterator[str]:
             claims = [wait for wait in checked.waits if wait.line == program.line_of(index)]
             real = {setting: real_runs.shortest_wait_ms(program, index, setting) for setting in settings}
             is_exact = is_plain and (len(passing) == len(settings) or (not passing and step is program.steps[-1]))
+            # A loop in a worker that the test file defines and awaits is the test's own poll, and does not count.
+            is_exact &= not ("wait_for(work" in step.written and "def work" in program.preamble)
             problems = _judge(claims, real, is_exact, tally)
             yield from (f"{problem}, for {step.written!r} at line {program.line_of(index)}" for problem in problems)
 
