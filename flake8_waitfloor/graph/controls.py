@@ -64,7 +64,7 @@ class Control:
     expires: bool = False  # the test passes when this ceiling is reached
     encloses: bool = False  # a timeout scope or decorator, which may hold other waits
     configures: bool = False  # a setting for later waits, not a wait
-    is_guess: bool = False  # only a name suggests that this number limits a wait
+    is_guess: bool = False  # only a name suggests that a number here limits a wait
     products_own: bool = False  # a default of product code, which the test left alone
     on_loop: bool = False  # it counts an event loop's time
     fake_clock: bool = False

@@ -33,7 +33,7 @@ _STRONGEST_FIRST = ("ceiling", "timer")
 
 def controls(walk: "Walk", callee: Function | Class, arguments: Arguments, place: Place) -> list[Control]:
     node = callee.node
-    is_opaque = isinstance(callee, Function) and (_is_abstract(node) or node.name == "sleep")
+    is_opaque = isinstance(callee, Function) and (is_abstract(node) or node.name == "sleep")
     if is_opaque and (found := outside_controls(walk.knowledge, Outside(f"{UNKNOWN}.{node.name}"), arguments, place)):
         return found
     if walk.asking >= _MAX_DEPTH:
@@ -50,7 +50,7 @@ def controls(walk: "Walk", callee: Function | Class, arguments: Arguments, place
         walk.asking -= 1
 
 
-def _is_abstract(function: Node) -> bool:
+def is_abstract(function: Node) -> bool:
     body = function.body if isinstance(function, nodes.FunctionDef) else [function]
     written = (each.value if isinstance(each, nodes.Expr) else each for each in body)
     return all(isinstance(each, nodes.Pass | nodes.Raise | nodes.Const) for each in written)

@@ -238,7 +238,10 @@ class Walk:
                 found = self._project_call(callee, arguments, place, node, frame)
         if any(each.kind in ("ceiling", "pause") or (each.kind == "call" and len(each.places) == 1) for each in found):
             return found
-        return [*found, Control("call", (place,), place.subject.partition("(")[0])]
+        has_timeout = any(
+            naming.is_timeout(name) and not is_none(each.value) for name, each in arguments.keywords.items()
+        )
+        return [*found, Control("call", (place,), place.subject.partition("(")[0], is_guess=has_timeout)]
 
     def _project_call(
         self, callee: Function | Class, arguments: Arguments, place: Place, node: Node, frame: Frame
@@ -254,7 +257,7 @@ class Walk:
         is_local = isinstance(callee, Function) and not isinstance(callee.closure.scope, nodes.Module)
         if not is_local and (self.asking or not self.is_test_code(callee.node) or not self.is_test_code(node)):
             return product_calls.controls(self, callee, arguments, place)
-        if not isinstance(function, Function):
+        if not isinstance(function, Function) or product_calls.is_abstract(function.node):
             return outside_controls(self.knowledge, Outside(UNKNOWN + callee.node.name), arguments, place)
         self._route.append(place)
         inside = self.body(self.folder.enter(function, arguments))

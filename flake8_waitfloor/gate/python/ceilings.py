@@ -93,8 +93,8 @@ def _callee(control: Control) -> str:
 def _raise(old: Control, new: Control) -> list[Raise]:
     if old.products_own and new.products_own:
         return []  # the product's default is judged where it is written
-    if (old.is_guess and new.kind == "call") or (new.is_guess and old.kind == "call"):
-        return []
+    if "call" in (old.kind, new.kind) and (old.is_guess or new.is_guess):
+        return []  # the number may be there on both sides, and only be understood on one
     if old.amount == UNSEEN_DEFAULT:
         return [Raise(old, new, (new.ms or 0) >= _ABOVE_ANY_DEFAULT_MS)] if new.ms else []
     if new.amount == UNSEEN_DEFAULT:

@@ -87,6 +87,17 @@ class Comparison:
         scope = unit.name.rpartition(".")[0] if unit.name.endswith(f".{name}") else ""
         return self.reach.is_mentioned(unit.path, Definition(scope, name, "function", ""))
 
+    def old_owners(self, control: Control) -> Iterator[Summary]:
+        """Yield the helpers, fixtures and fakes that a control belongs to, as the base had them."""
+        owners = [*control.through]
+        fake = self.new.unit_at(control.site.path, control.site.line) if control.handed else None
+        if fake is not None and fake.kind == "function":
+            owners.append(fake.id)
+        for owner in owners:
+            path, _, name = owner.partition("::")
+            if unit := self.old.units(self.reach.old_path(path)).get(name):
+                yield self.old.summary(unit)
+
     def _is_test_code(self, old: Unit | None, new: Unit) -> bool:
         return self.new.project.is_test_code(new.path) or (old is not None and old.kind == "test")
 
@@ -110,8 +121,10 @@ class Comparison:
             return helper
         if unit.is_implicit:
             folder = unit.path.removesuffix("conftest.py")
-            old_files = self.old.project.python_files(folder.rstrip("/")) if folder != unit.path else ()
-            is_used = any(map(self.old.project.is_test_file, old_files))
+            project = self.new.project
+            tests = filter(project.is_test_file, project.python_files(folder.rstrip("/")))
+            # With no test in sight at all, the tests are the old ones that a bare diff does not show.
+            is_used = folder != unit.path and max((bool(self.reach.old_path(each)) for each in tests), default=True)
         else:
             call = f".{unit.function.node.name}("
             users = ((self.old.text(old), self.new.text(new)) for old, new in self._pairs if old)

@@ -22,14 +22,17 @@ def judge_constants(comparison: Comparison, changes: Sequence[Change], is_partia
     for path, edits in comparison.reach.edited.items():
         for constant in {each.dotted: each for each in edits if each.kind == "value"}.values():
             is_pause = naming.is_pause(constant.name)
-            if constant.name in fed or not (naming.names_a_timeout(constant.name) or is_pause):
+            is_named = naming.names_a_timeout(constant.name) or is_pause
+            if constant.name in fed or not (is_named or (is_partial and project.is_test_code(path))):
                 continue
             old, new = _read(comparison.old, comparison.changed[path], constant), _read(comparison.new, path, constant)
             if not (old and new) or growth(old.amount, new.amount) != "yes":
                 continue
             head = f"{constant.name} is raised from {in_ms(old.amount)} to {in_ms(new.amount)}"
             is_unused = not is_partial and project.is_test_file(path) and not constant.scope
-            if not project.is_test_code(path):
+            if not is_named:
+                yield review(new.site, f"{constant.name} is raised, and the hunks alone do not show what uses it")
+            elif not project.is_test_code(path):
                 if not is_pause:
                     yield review(
                         new.site, f"the product timeout {head}; check that users need it, and not only the tests"

@@ -7,11 +7,9 @@ from collections.abc import Iterator, Sequence
 from flake8_waitfloor.evidence.recorded import load_recorded
 from flake8_waitfloor.gate.python.changes import Change, Comparison
 from flake8_waitfloor.gate.python.floors import Floors
-from flake8_waitfloor.gate.python.revisions import Revision
 from flake8_waitfloor.gate.verdicts import GateFinding
 from flake8_waitfloor.graph.controls import Control
 from flake8_waitfloor.graph.units import Unit, is_collected
-from flake8_waitfloor.rules.finding import Finding
 
 MAX_UNCHANGED_TESTS = 50  # so that the cost follows the patch
 _DELAYS = ("ceiling", "timer", "pause", "interval", "retry")
@@ -52,25 +50,23 @@ def _is_retimed(change: Change) -> bool:
 
 
 def judge_introduced(comparison: Comparison, changes: Sequence[Change], floors: Floors) -> Iterator[GateFinding]:
-    followed = set(tests_to_follow(comparison, changes))
+    followed = tests_to_follow(comparison, changes)
     edited = {path for path, edits in comparison.reach.edited.items() if edits and comparison.new.units(path)}
-    found = {each for path in edited | {unit.path for unit in followed} for each in floors.checked(path).findings}
-    if not found:
-        return
-    # The base is only checked where there is something to excuse.
+    paths = edited | {unit.path for unit in followed}
+    found = sorted({each for path in paths for each in floors.checked(path).findings})
+    owners = [comparison.new.unit_at(each.path, each.line) for each in found]
     origins = {each.unit.id: each.old.unit for each in changes if not each.is_new}
-    owners = {each: _owner(comparison.new, each) for each in found}
-    old_tests = [origins[unit.id] for unit in owners.values() if unit and unit.id in origins and unit.kind == "test"]
-    if any(unit is None or unit.kind != "test" for each, unit in owners.items() if each.code < "LAG200"):
-        old_tests = [origins[unit.id] for unit in followed if unit.id in origins]
-    before = Floors(comparison.old.project, load_recorded(comparison.old.project), old_tests)
-    old_paths = {comparison.reach.old_path(each.path) for each in found} | {unit.path for unit in old_tests}
-    old_paths |= {origins[unit.id].path for unit in owners.values() if unit and unit.id in origins}
-    old_found = {
-        each for path in old_paths if path and comparison.old.units(path) for each in before.checked(path).findings
-    }
-    had = Counter((getattr(_owner(comparison.old, each), "id", ""), each.code) for each in old_found)
-    for each, unit in sorted(owners.items(), key=lambda item: item[0]):
+    # The base is only followed where there is something to excuse. A wait in a fixture may be any test's.
+    is_shared = any(
+        each.code < "LAG200" and getattr(unit, "kind", "") != "test" for each, unit in zip(found, owners, strict=True)
+    )
+    suspects = [
+        origins[unit.id]
+        for unit in (*followed, *owners)
+        if unit and unit.id in origins and (is_shared or unit in owners)
+    ]
+    had = _findings_before(comparison, suspects, {each.path for each in found})
+    for each, unit in zip(found, owners, strict=True):
         origin = origins[unit.id].id if unit and unit.id in origins else _old_id(comparison, unit)
         # A wait that could not succeed and is now merely tight has got better.
         codes = ("LAG102", "LAG101") if each.code == "LAG102" else (each.code,)
@@ -81,14 +77,14 @@ def judge_introduced(comparison: Comparison, changes: Sequence[Change], floors: 
             had[origin, excuse] -= 1
 
 
+def _findings_before(comparison: Comparison, tests: list[Unit], paths: set[str]) -> Counter[tuple[str, str]]:
+    """Count the findings of the base by the unit that they are in, and their code."""
+    old = comparison.old
+    old_paths = {*filter(None, map(comparison.reach.old_path, paths)), *(unit.path for unit in tests)}
+    floors = Floors(old.project, load_recorded(old.project) if tests else None, tests)
+    found = {each for path in old_paths if old.units(path) for each in floors.checked(path).findings}
+    return Counter((getattr(old.unit_at(each.path, each.line), "id", ""), each.code) for each in found)
+
+
 def _old_id(comparison: Comparison, unit: Unit | None) -> str:
     return f"{comparison.reach.old_path(unit.path)}::{unit.name}" if unit else ""
-
-
-def _owner(revision: Revision, finding: Finding) -> Unit | None:
-    """Find the test, fixture or function that a finding is in."""
-    for unit in revision.units(finding.path).values():
-        node = unit.function.node
-        if node.lineno and node.root().name == finding.path and node.lineno <= finding.line <= node.end_lineno:
-            return unit
-    return None

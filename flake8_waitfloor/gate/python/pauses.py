@@ -119,12 +119,8 @@ def _serves_only_new_checks(change: Change, pause: Control) -> bool:
 
 
 def _was_in_its_helper(comparison: Comparison, pause: Control) -> bool:
-    for owner in pause.through:
-        path, _, name = owner.partition("::")
-        unit = comparison.old.units(comparison.reach.old_path(path)).get(name)
-        if unit and any(growth(each.amount, pause.amount) == "no" for each in comparison.old.summary(unit).of("pause")):
-            return True
-    return False
+    earlier = (each for summary in comparison.old_owners(pause) for each in summary.of("pause"))
+    return any(growth(each.amount, pause.amount) == "no" for each in earlier)
 
 
 def _in_product(change: Change, old: Control | None, new: Control) -> GateFinding:

@@ -82,12 +82,7 @@ def _is_inherited(comparison: Comparison, change: Change, retry: Control) -> boo
 
 
 def _was_in_the_base(comparison: Comparison, retry: Control) -> bool:
-    for owner in retry.through:
-        path, _, name = owner.partition("::")
-        unit = comparison.old.units(comparison.reach.old_path(path)).get(name)
-        if unit and comparison.old.summary(unit).of("retry"):
-            return True
-    return False
+    return any(summary.of("retry") for summary in comparison.old_owners(retry))
 
 
 def _headline(old: Control | None, new: Control) -> str:

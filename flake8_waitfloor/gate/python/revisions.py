@@ -41,6 +41,14 @@ class Revision:
                 self.problems[path] = self.modules.problems[path]
         return self._units[path]
 
+    def unit_at(self, path: str, line: int) -> Unit | None:
+        """Find the test, fixture or function that a line is in."""
+        for unit in self.units(path).values():
+            node = unit.function.node
+            if node.lineno and path_of(node) == path and node.lineno <= line <= node.end_lineno:
+                return unit
+        return None
+
     def summary(self, unit: Unit, row: str | None = None) -> Summary:
         if (unit.id, row) not in self._summarised:
             try:
