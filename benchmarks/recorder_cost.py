@@ -1,9 +1,10 @@
-"""Time a suite without the plugin, with it off, and with it on. The runs are interleaved.
+"""Time a suite without the plugin, with it off, and with it on. The modes take turns, in every order.
 
 python benchmarks/recorder_cost.py FOLDER [--rounds N] [-- PYTEST_ARGS]
 """
 
 import argparse
+import itertools
 import resource
 import statistics
 import subprocess
@@ -26,7 +27,7 @@ def run(folder: Path, arguments: list[str]) -> tuple[float, float, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=6)
     words = sys.argv[1:]
     split = words.index("--") if "--" in words else len(words)
     arguments, pytest_arguments = parser.parse_args(words[:split]), words[split + 1 :]
@@ -35,8 +36,8 @@ def main() -> None:
         modes = {"absent": ["-p", "no:waitfloor"], "off": [], "on": [f"--waitfloor-record={trace}"]}
         run(arguments.folder, [*modes["on"], *pytest_arguments])  # fills the bytecode caches
         rounds = [
-            {mode: run(arguments.folder, [*options, *pytest_arguments]) for mode, options in modes.items()}
-            for _ in range(arguments.rounds)
+            {mode: run(arguments.folder, [*modes[mode], *pytest_arguments]) for mode in order}
+            for order in itertools.islice(itertools.cycle(itertools.permutations(modes)), arguments.rounds)
         ]
         print(f"{len(trace.read_bytes().splitlines())} rows")
     base = statistics.median(each["absent"][0] for each in rounds)
