@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _location(subject: str) -> tuple[str, int]:
     """Accept what flake8 prints, with its column."""
     parts = subject.rstrip(":").split(":")
-    numbers = []
+    numbers: list[int] = []
     while len(parts) > 1 and parts[-1].isdecimal() and len(numbers) < 2:
         numbers.append(int(parts.pop()))
     if not numbers:

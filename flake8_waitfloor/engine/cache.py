@@ -1,6 +1,6 @@
 """Results on disk, each keyed by the content of every file and folder that it read.
 
-The cache is plain JSON in the user's own cache folder. A checkout can therefore neither plant one nor run code through it.
+The cache is plain JSON in the user's own cache folder, so a checkout can neither plant one nor run code through it.
 """
 
 import contextlib
@@ -63,24 +63,24 @@ def _this_release() -> str:
     return _digest(repr((sys.version, sorted(stamps))).encode())
 
 
-def _entry_path(project: Project, path: str) -> Path | None:
+def _entry_path(project: Project, path: str, is_thorough: bool) -> Path | None:
     home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).resolve()
     if os.environ.get(SWITCH) or home.is_relative_to(project.tree.root.resolve()):
         return None
-    key = ascii((str(project.tree.root), path, project.settings))
+    key = ascii((str(project.tree.root), path, project.settings, is_thorough))
     return home / "waitfloor" / f"{_digest(key.encode())}.json"
 
 
-def analyse_cached(project: Project, path: str) -> CheckedFile:
-    entry = _entry_path(project, path) if project.is_test_file(path) else None
+def analyse_cached(project: Project, path: str, is_thorough: bool = True) -> CheckedFile:
+    entry = _entry_path(project, path, is_thorough) if project.is_test_file(path) else None
     if entry is None:
-        return analyse(project, path)
+        return analyse(project, path, is_thorough=is_thorough)
     # Whatever is wrong with an entry, the answer is to make it again.
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         if (checked := _load(entry, project.tree, path)) is not None:
             return checked
     tree = _Recording(project.tree)
-    checked = analyse(Project(tree, project.settings), path)
+    checked = analyse(Project(tree, project.settings), path, is_thorough=is_thorough)
     with contextlib.suppress(OSError):
         _store(entry, tree, checked)
     return checked

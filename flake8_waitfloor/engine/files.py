@@ -21,7 +21,8 @@ def recorded_times(project: Project, traces: Sequence[str] = ()) -> SlowestRecor
 
 
 def check(project: Project, path: str, slowest: SlowestRecorded | None, base: "Base | None") -> CheckedFile:
-    return finish(project, analyse_cached(project, path), slowest, base)
+    """Find a file's findings. Only recorded times make it worth listing every wait."""
+    return finish(project, analyse_cached(project, path, is_thorough=slowest is not None), slowest, base)
 
 
 def finish(

@@ -65,7 +65,9 @@ def _terms(causes: list[Cause], sign: int) -> tuple[Term, ...]:
             key = cause.place.path, cause.place.line, what, cause.kind == "declared" and sign > 0
             grouped.setdefault(key, []).append(cause.duration)
     return tuple(
-        Term(path, line, sign * sum(times) / NS_PER_MS, f"{what} ({len(times)} times)" if times[1:] else what, declared)
+        Term(
+            path, line, sign * sum(times) / NS_PER_MS, f"{what} ({len(times)} in all)" if times[1:] else what, declared
+        )
         for (path, line, what, declared), times in grouped.items()
     )
 

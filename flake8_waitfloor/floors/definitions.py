@@ -61,7 +61,7 @@ def marks_of(owner: Value, key: str = "pytestmark") -> tuple[Mark, ...]:
 
 def unwrap(value: Value, name: str) -> Function | None:
     """Find the function as it was written, under whatever its decorators have made of it."""
-    pending, seen = [value], set()
+    pending, seen = [value], set[int]()
     for each in pending:
         if id(each) in seen or len(seen) > _MAX_WRAPPED_VALUES:
             continue
@@ -72,8 +72,10 @@ def unwrap(value: Value, name: str) -> Function | None:
             pending += [*each.attrs.values(), *(part for names in each.outer[:2] for part in names.values())]
         elif type(each) is Instance:
             pending += each.attrs.values()
-        elif type(each) is Unknown or type(each) is Method:
-            pending += each.holds if type(each) is Unknown else (each.function,)
+        elif type(each) is Unknown:
+            pending += each.holds
+        elif type(each) is Method:
+            pending.append(each.function)
     while type(value) is Function and "__wrapped__" in value.attrs and id(value) in seen:
         seen.remove(id(value))
         value = value.attrs["__wrapped__"]

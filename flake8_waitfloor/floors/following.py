@@ -1,29 +1,28 @@
 """Follows the tests of one file, and turns what it finds into plain results."""
 
-import ast
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
 from flake8_waitfloor.floors.collection import Case, Collector
 from flake8_waitfloor.floors.environment import Environment
+from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
+from flake8_waitfloor.floors.request import Request, is_near
 from flake8_waitfloor.floors.results import FollowedTest, Wait
-from flake8_waitfloor.floors.worlds import measure_everywhere
+from flake8_waitfloor.floors.worlds import Agreed, Worlds
 from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.machine import Machine, room_to_interpret
-from flake8_waitfloor.timeline.values import Undecidable, Unknown
+from flake8_waitfloor.timeline.values import SCALARS, Function, Undecidable, Unknown
 
 MAX_BARREN_ROWS = 3
 
 
-def follow_tests(
-    project: Project, source: SourceFile, reach: likely_waits.Reach, only: Collection[str] | None
-) -> list[FollowedTest]:
+def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
     with room_to_interpret():
         machine = Machine(project, project.import_roots(source.path), Models())
         collector = Collector(machine, source.path)
@@ -32,75 +31,116 @@ def follow_tests(
         except Thrown as thrown:
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
-        chosen = [case for case in cases if only is None or "::".join(case.names) in only]
-        environment = Environment(machine, lambda: _witnesses(collector, cases))
-        groups = (_rows(collector, case) for case in chosen if _may_wait(case, reach))
-        return [test for rows in groups for test in _follow_rows(machine, environment, rows)]
+        return list(_Follower(machine, collector, cases, reach, request).tests())
 
 
-def _may_wait(case: Case, reach: likely_waits.Reach) -> bool:
-    hooks = ("setUp", "asyncSetUp", "setup_method") if case.cls else ("setup_function",)
-    names = (case.written.code.name, *collection.requested_names(case), *hooks)
-    return any(map(reach.may_wait, names)) or case.mark("timeout") is not None
+class _Follower:
+    def __init__(self, machine: Machine, collector: Collector, cases: list[Case], reach: Reach, request: Request):
+        self._machine = machine
+        self._collector = collector
+        self._cases = cases
+        self._reach = reach
+        self._request = request
+        self._environment = Environment(machine, self._witnesses)
+        self._failed_set_ups: dict[object, Agreed] = {}
 
+    def tests(self) -> Iterator[FollowedTest]:
+        only, set_ups_seen = self._request.only, set()
+        for case in self._cases:
+            if only is not None and "::".join(case.names) not in only:
+                continue
+            likely, set_up = self._reach.of(case.written.code.node), self._set_up_of(case)
+            if set_up not in set_ups_seen:  # one test shows the waits of a set-up that several share
+                likely = max([likely, *(self._reach.of(function.code.node) for function in set_up)])
+                set_ups_seen.add(set_up)
+            has_near_deadline = is_near(self._machine.project.pytest_config(case.module.path).timeout_ms)
+            is_judged = likely >= Likely.BOUNDED_WAIT - has_near_deadline or case.mark("timeout") is not None
+            if is_judged or (likely and self._request.is_thorough):
+                yield from self._follow_rows(case, is_judged)
 
-def _rows(collector: Collector, case: Case) -> list[Case]:
-    try:
-        return collector.rows(case)
-    except (Thrown, Lost, Stop, Undecidable):
-        return [case]
+    def _set_up_of(self, case: Case) -> frozenset[Function]:
+        owners = (case.module,) if case.cls is None else case.cls.mro
+        hooks = (owner.attrs.get(name) for owner in owners for name in HOOKS)
+        fixtures = (each.written for name in collection.requested_names(case) for each in case.fixtures.get(name, ()))
+        return frozenset(each for each in (*hooks, *fixtures) if type(each) is Function)
 
+    def _rows(self, case: Case) -> list[Case]:
+        try:
+            return self._collector.rows(case)
+        except (Thrown, Lost, Stop, Undecidable):
+            return [case]
 
-def _follow_rows(machine: Machine, environment: Environment, rows: list[Case]) -> Iterator[FollowedTest]:
-    """Once a few rows have shown no floor, only rows with other numbers in them are likely to."""
-    barren: Counter[object] = Counter()
-    for row in rows:
-        values = (*row.row.arguments.values(), *row.row.fixture_parameters.values())
-        numbers = tuple(value for value in values if type(value) in (int, float))
-        if barren[numbers] < MAX_BARREN_ROWS:
-            test = _follow_safely(machine, environment, row)
-            barren[numbers] += -len(rows) if any(wait.floor_ms for wait in test.waits) else 1
+    def _witnesses(self) -> Iterator[Case]:
+        return (row for case in self._cases for row in self._rows(case)[:3] if row.is_meant_to_pass)
+
+    def _follow_rows(self, case: Case, is_judged: bool) -> Iterator[FollowedTest]:
+        """Once a few rows have shown no floor, only rows with other numbers in them are likely to."""
+        rows, barren = self._rows(case), Counter[object]()
+        for row in rows:
+            values = (*row.row.arguments.values(), *row.row.fixture_parameters.values())
+            numbers = tuple(value for value in values if type(value) in (int, float))
+            if barren[numbers] >= MAX_BARREN_ROWS:
+                continue
+            try:
+                test, has_floor = self._follow(row, is_judged)
+            except WaitfloorError:
+                raise
+            except Exception as error:  # one test must not cost the others their findings
+                if __import__("os").environ.get("WFDEBUG"):
+                    __import__("traceback").print_exc(-6)
+                code, crash = row.written.code, f"{type(error).__name__}: {error}"
+                test, has_floor = FollowedTest(row.id, code.source.path, code.node.lineno, crash=crash), False
+            barren[numbers] += -len(rows) if has_floor else 1
             yield test
 
+    def _follow(self, case: Case, is_judged: bool) -> tuple[FollowedTest, bool]:
+        """Also tell whether the first world had a floor."""
+        set_up = self._set_up_key(case)
+        if set_up in self._failed_set_ups:
+            return self._result(case, self._failed_set_ups[set_up]), False
+        config = self._machine.project.pytest_config(case.module.path)
+        has_deadline = case.mark("timeout") is not None or config.timeout_ms is not None
+        worlds = Worlds(self._machine, self._environment, case, every_ceiling=self._request.is_thorough or has_deadline)
+        first = worlds.first()
+        if first.main.run.call_began is None and not first.waits:
+            self._failed_set_ups[set_up] = first
+        test = self._result(case, first)
+        is_judged = is_judged and self._request.has_finding(test)
+        if set_up not in self._failed_set_ups and (is_judged or self._request.is_thorough):
+            test = self._result(case, worlds.all())
+        return replace(test, is_judged=is_judged), any(wait.floor_ms for wait in first.waits.values())
 
-def _witnesses(collector: Collector, cases: list[Case]) -> Iterator[Case]:
-    return (row for case in cases for row in _rows(collector, case)[:3] if row.is_meant_to_pass)
+    def _set_up_key(self, case: Case) -> object:
+        given = (*case.row.arguments.items(), *case.row.fixture_parameters.items())
+        taken = {
+            name for fixture in collection.closure(self._machine, case) for name in (fixture.name, *fixture.arguments)
+        }
+        values = tuple((name, repr(v) if type(v) in SCALARS else id(v)) for name, v in given if name in taken)
+        own_marks = tuple(id(mark.value) for mark in case.marks if "request" in taken or mark.args)
+        is_async = type(case.function) is Function and case.function.code.kind
+        return case.cls, tuple(collection.requested_names(case)), values, own_marks, is_async
 
-
-def _follow_safely(machine: Machine, environment: Environment, case: Case) -> FollowedTest:
-    try:
-        return _follow(machine, environment, case)
-    except WaitfloorError:
-        raise
-    except Exception as error:  # one test must not cost the others their findings
-        if __import__("os").environ.get("WFDEBUG"):
-            __import__("traceback").print_exc(-6)
-        code = case.written.code
-        return FollowedTest(case.id, code.source.path, code.node.lineno, crash=f"{type(error).__name__}: {error}")
-
-
-def _follow(machine: Machine, environment: Environment, case: Case) -> FollowedTest:
-    code, project = case.written.code, machine.project
-    agreed = measure_everywhere(machine, environment, case)
-    run = agreed.main.run
-    doubt = run.lost or run.failure
-    waits: list[Wait] = list(agreed.waits.values())
-    lines = {(wait.path, wait.line) for wait in waits}
-    for statement, call in likely_waits.waits_in(code.statements):
-        why = run.watcher.visited.get(statement, doubt)
-        if why is not None and (code.source.path, statement.lineno) not in lines:
-            waits.append(unfollowed.wait_at(code.source, statement, call, case.id, why))
-    waits = [unfollowed.with_declared_cost(project, wait) for wait in waits]
-    if not case.is_meant_to_pass:
-        waits = [replace(wait, may_expire=True) for wait in waits]
-    limits = deadlines.of_test(case, project.pytest_config(case.module.path), agreed, len(waits))
-    assert isinstance(code.node, ast.stmt | ast.expr)
-    return FollowedTest(
-        id=case.id,
-        path=code.source.path,
-        line=code.node.lineno,
-        waits=tuple(waits),
-        deadlines=(*limits, *deadlines.of_scopes(agreed, list(agreed.waits))),
-        lost=doubt,
-        assumed=tuple(dict.fromkeys(run.watcher.assumed)),
-    )
+    def _result(self, case: Case, agreed: Agreed) -> FollowedTest:
+        code, project = case.written.code, self._machine.project
+        run = agreed.main.run
+        doubt = run.lost or run.failure
+        waits: list[Wait] = list(agreed.waits.values())
+        lines = {(wait.path, wait.line) for wait in waits}
+        is_listing = self._request.is_thorough and (doubt is not None or run.watcher.unseen_code is not None)
+        for statement, call in likely_waits.waits_in(code.statements) if is_listing else ():
+            why = run.watcher.visited.get(statement, doubt)
+            if why is not None and (code.source.path, statement.lineno) not in lines:
+                waits.append(unfollowed.wait_at(code.source, statement, call, case.id, why))
+        waits = [unfollowed.with_declared_cost(project, wait) for wait in waits]
+        if not case.is_meant_to_pass:
+            waits = [replace(wait, may_expire=True) for wait in waits]
+        limits = deadlines.of_test(case, project.pytest_config(case.module.path), agreed, len(agreed.waits))
+        return FollowedTest(
+            id=case.id,
+            path=code.source.path,
+            line=code.node.lineno,
+            waits=tuple(waits),
+            deadlines=(*limits, *deadlines.of_scopes(agreed, list(agreed.waits))),
+            lost=doubt,
+            assumed=tuple(dict.fromkeys(run.watcher.assumed)),
+        )

@@ -5,13 +5,11 @@ import functools
 import re
 from collections.abc import Iterator
 
-from flake8_waitfloor.source.files import SourceFile
-
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 _PAUSES = re.compile("sleep|wait|pause|delay|poll|nap$", re.IGNORECASE)
 _WAITS = re.compile(
-    "sleep|wait|poll|until|eventually|timeout|_after$|^(fail|move_on)_at$|^as_completed$|^at_most$", re.I
+    "sleep|wait|poll|until|eventually|timeout|_after$|^(fail|move_on)_at$|^as_completed$|^at_most$|^select$", re.I
 )
 _WAITS_WITH_NO_KEY = frozenset({"get", "join", "result", "exception", "acquire", "communicate"})
 _LIMITS = re.compile("timeout|deadline|within", re.IGNORECASE)
@@ -31,17 +29,19 @@ def is_likely_wait(call: ast.Call) -> bool:
         first = call.args[0] if call.args else None
         if name in ("get", "join"):
             return (
-                first is None or (isinstance(first, ast.Constant) and _is_limit(name, first.value)) or _is_named(first)
+                first is None
+                or (isinstance(first, ast.Constant) and _is_limit(name, first.value))
+                or names_a_limit(first)
             )
         return True
     return _WAITS.search(name) is not None or any(_LIMITS.search(each.arg or "") for each in call.keywords)
 
 
 def _is_limit(name: str, value: object) -> bool:
-    return value is True if name == "get" else isinstance(value, int | float)
+    return isinstance(value, int | float) and (name == "join" or bool(value))
 
 
-def _is_named(node: ast.expr) -> bool:
+def names_a_limit(node: ast.expr) -> bool:
     return _LIMITS.search(getattr(node, "attr", None) or getattr(node, "id", "")) is not None
 
 
@@ -66,6 +66,12 @@ def suspends(statement: ast.stmt | None) -> bool:
     return any(isinstance(node, ast.Await | ast.Yield) for part in parts for node in ast.walk(part))
 
 
+def only_yields(statement: ast.stmt | None) -> bool:
+    """Recognise the `yield` at which a fixture hands over to its test."""
+    value = getattr(statement, "value", None)
+    return isinstance(value, ast.Yield) and not isinstance(value.value, ast.Call | ast.List)
+
+
 def awaited_state(statement: ast.stmt) -> str:
     """Quote what a statement waits for or asserts."""
     parts = header(statement)
@@ -81,7 +87,7 @@ def shared_ceiling(statement: ast.stmt, nanoseconds: int | None) -> str:
     written = {
         round(number * unit)
         for number in numbers
-        if type(number) in (int, float) and number < 1e12
+        if (type(number) is int or type(number) is float) and number < 1e12
         for unit in (1e6, 1e9)
     }
     return "" if nanoseconds is None or nanoseconds in written else f"{nanoseconds} ns"
@@ -127,50 +133,3 @@ def literal_ceiling_ms(call: ast.Call) -> float | None:
         if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1000:
             return value * 1000.0
     return None
-
-
-class Reach:
-    """Tells which functions of test code may come to a wait, going by names alone."""
-
-    def __init__(self, sources: list[SourceFile]) -> None:
-        summaries = [summary for source in sources for summary in _summaries(source)]
-        self._waiting = {name for name, waits, _ in summaries if waits}
-        while grown := {name for name, _, uses in summaries if not uses.isdisjoint(self._waiting)} - self._waiting:
-            self._waiting |= grown
-
-    def may_wait(self, name: str) -> bool:
-        return name in self._waiting
-
-
-@functools.lru_cache(maxsize=256)
-def _summaries(source: SourceFile) -> list[tuple[str, bool, frozenset[str]]]:
-    """For each function: its name, whether it seems to wait, and the names that it uses."""
-    summaries = []
-    pending: list[ast.AST] = list(source.tree.body)
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Definition):
-            summaries.append((node.name, *_read(node)))
-        elif isinstance(node, ast.ImportFrom):
-            summaries += [(alias.asname, False, frozenset({alias.name})) for alias in node.names if alias.asname]
-        elif isinstance(node, ast.ClassDef | ast.If | ast.Try):
-            pending += ast.iter_child_nodes(node)
-    return summaries
-
-
-def _is_limit_scope(manager: ast.expr) -> bool:
-    return _is_named(manager.func if isinstance(manager, ast.Call) else manager)
-
-
-def _read(function: Definition) -> tuple[bool, frozenset[str]]:
-    uses = set()
-    for node in ast.walk(function):
-        if type(node) is ast.Call:
-            if is_likely_wait(node):
-                return True, frozenset()
-            uses.add(called_name(node))
-        elif type(node) is ast.arg:
-            uses.add(node.arg)
-        elif type(node) is ast.While or (type(node) is ast.withitem and _is_limit_scope(node.context_expr)):
-            return True, frozenset()
-    return False, frozenset(uses)

@@ -1,4 +1,4 @@
-"""Measures every wait of one test in one world. A wait that makes the test fail is mended, so that the next is reached."""
+"""Measures every wait of one test in one world. A wait that fails is mended, so that the next is reached."""
 
 from __future__ import annotations
 
@@ -30,10 +30,11 @@ class Measured:
 
 
 class Measurer:
-    def __init__(self, machine: Machine, case: Case, world: World) -> None:
+    def __init__(self, machine: Machine, case: Case, world: World, *, every_ceiling: bool = True) -> None:
         self._machine = machine
         self._case = case
         self._world = world
+        self._every_ceiling = every_ceiling  # even that of a poll that ends at once, which takes a replay to find
         self._plan = Plan()
         self._found: dict[Key, Found] = {}
         self._mended: dict[Key, Episode] = {}  # as each was when it failed
@@ -77,9 +78,8 @@ class Measurer:
             if episode.has_expired or (episode is watcher.window and episode.kind is Kind.PAUSE)
         ]
         # A scope that expires also interrupts what it encloses.
-        suspects.sort(
-            key=lambda episode: not (episode.kind is Kind.SCOPE and episode.end and episode.end.time == run.ended.time)
-        )  # type: ignore[union-attr]
+        last = run.ended and run.ended.time
+        suspects.sort(key=lambda episode: not (episode.kind is Kind.SCOPE and episode.end and episode.end.time == last))
         for episode in suspects[:_SUSPECTS_FOR_A_FAILURE]:
             plan = self._longer(run, episode)
             better = plan and self._replay(plan)
@@ -138,6 +138,13 @@ class Measurer:
     def _wait(self, run: Run, episode: Episode) -> Wait | None:
         as_written = self._mended.get(episode.key, episode)
         ceiling, interval = as_written.ceiling, as_written.interval
+        if episode.kind is Kind.LOOP and episode.end is episode.start and not (self._every_ceiling or episode.parent):
+            return None
+        if episode.is_poll and episode.has_expired and episode.assertions and episode.key not in self._mended:
+            # A loop that runs out of turns just as the state arrives is saved by the assertion after it.
+            episode.saw_state = (
+                run.is_fine and Search(self._replay, self._plan, episode, has_failed=True).holds_at_end()
+            )
         if episode.kind is Kind.LOOP and (ceiling is None or not as_written.pauses):
             starved = self._starve(episode)
             if not (as_written.pauses or as_written.is_bounded or (starved and starved.pauses)):

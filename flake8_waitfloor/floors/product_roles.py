@@ -6,7 +6,7 @@ from flake8_waitfloor.timeline.values import Role
 
 
 def role_of(callee: Frame) -> Role | None:
-    """A library that has a model is followed from its own source in its own tests, and takes its roles from the model."""
+    """In its own tests, a modelled library is followed from its source, and takes its roles from the model."""
     code = callee.code
     package = callee.module.name.partition(".")[0]
     if package in catalog.modelled():

@@ -78,4 +78,5 @@ class FollowedTest:
     deadlines: tuple[Deadline, ...] = ()
     lost: Doubt | None = None  # why it could not be followed to a passing end
     assumed: tuple[Doubt, ...] = ()  # assertions on unknown values, taken to hold
+    is_judged: bool = True  # False if it is already clear that its floors and deadlines give no finding
     crash: str | None = None  # waitfloor's own failure

@@ -3,25 +3,26 @@
 import ast
 import contextlib
 import posixpath
-from collections.abc import Collection
 
-from flake8_waitfloor.floors.likely_waits import Definition, Reach
+from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
+from flake8_waitfloor.floors.request import Request, is_near
 from flake8_waitfloor.floors.results import FollowedTest
 from flake8_waitfloor.source.files import SourceFile, UnreadableSource
 from flake8_waitfloor.source.project import Project
 
 
-def follow_file(project: Project, source: SourceFile, only: Collection[str] | None = None) -> list[FollowedTest]:
-    """Follow the tests that may wait. `only` chooses some by name, as in "test_a" or "TestB::test_c"."""
-    if (only is not None and not only) or not project.is_test_file(source.path):
+def follow_file(project: Project, source: SourceFile, request: Request) -> list[FollowedTest]:
+    if request.only is not None and not request.only:
         return []
     sources = _test_code_behind(project, source)
-    reach = Reach(sources)
-    if "timeout" not in source.text and not any(map(reach.may_wait, _entry_points(sources))):
+    reach = Reach(sources, project.settings.waits)
+    has_deadline = "mark.timeout" in source.text or is_near(project.pytest_config(source.path).timeout_ms)
+    least = Likely.UNBOUNDED_WAIT if request.is_thorough or has_deadline else Likely.BOUNDED_WAIT
+    if "mark.timeout" not in source.text and not _may_wait(sources, reach, least):
         return []
     from flake8_waitfloor.floors.following import follow_tests  # the timeline takes long to import
 
-    return follow_tests(project, source, reach, only)
+    return follow_tests(project, source, reach, request)
 
 
 def _test_code_behind(project: Project, source: SourceFile) -> list[SourceFile]:
@@ -48,21 +49,18 @@ def _imported(project: Project, path: str, node: ast.stmt, roots: list[str]) -> 
     return [each for each in found if each is not None and each.endswith(".py")]
 
 
-def _entry_points(sources: list[SourceFile]) -> set[str]:
-    """Name what pytest may call for the first of these files: its own functions, inherited tests and autouse fixtures."""
+def _may_wait(sources: list[SourceFile], reach: Reach, least: Likely) -> bool:
+    """Look at what pytest may call for the first file: its own functions, inherited tests and autouse fixtures."""
     own = sources[0].tree.body
-    has_bases = any(isinstance(node, ast.ClassDef) and node.bases for node in own)
-    names = {alias.asname or alias.name for node in own if isinstance(node, ast.ImportFrom) for alias in node.names}
-    names = {name for name in names if name.startswith("test")}
+    classes = [node for node in own if isinstance(node, ast.ClassDef)]
+    has_bases = any(not ast.unparse(base).endswith((".TestCase", "object")) for node in classes for base in node.bases)
+    imported = {alias.name for node in own if isinstance(node, ast.ImportFrom) for alias in node.names}
     for source in sources:
-        pending: list[ast.AST] = list(source.tree.body)
-        while pending:
-            node = pending.pop()
-            if isinstance(node, Definition):
-                is_inherited = has_bases and node.col_offset > 0 and node.name.lower().startswith(("test", "setup"))
+        for node, likely in reach.of_any(source).items():
+            if likely >= least:
+                is_called = node.name.startswith("test") or node.name in HOOKS
+                is_taken_over = has_bases if node.col_offset else node.name in imported or "*" in imported
                 is_automatic = any("autouse" in ast.dump(decorator) for decorator in node.decorator_list)
-                if source is sources[0] or is_inherited or is_automatic:
-                    names.add(node.name)
-            elif isinstance(node, ast.ClassDef | ast.If | ast.Try):
-                pending += ast.iter_child_nodes(node)
-    return names
+                if source is sources[0] or (is_called and is_taken_over) or is_automatic:
+                    return True
+    return False

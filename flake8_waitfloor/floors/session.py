@@ -220,8 +220,7 @@ class Session:
         if asker is not None and asker.name in case.row.fixture_parameters:
             members["param"] = case.row.fixture_parameters[asker.name]
         request = machine.module("pytest").attrs["FixtureRequest"]
-        value = machine.call(request, [mark.value for mark in case.marks], case.names[-1], **members)
-        return value
+        return machine.call(request, [mark.value for mark in case.marks], case.names[-1], **members)
 
     # Event loops
 

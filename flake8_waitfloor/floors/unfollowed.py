@@ -1,4 +1,4 @@
-"""Waits that the timeline did not measure. They are listed with the reason, and a declaration may still give a floor."""
+"""Waits that the timeline did not measure. They are listed with the reason, unless a floor is declared."""
 
 import ast
 from dataclasses import replace

@@ -20,9 +20,20 @@ from flake8_waitfloor.timeline.interrupts import Stop, Thrown
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Alarm
-from flake8_waitfloor.timeline.values import MISSING, Instance, Names, Role, Unknown, Value, next_serial, payload_of
+from flake8_waitfloor.timeline.values import (
+    MISSING,
+    Instance,
+    Names,
+    Place,
+    Role,
+    Unknown,
+    Value,
+    next_serial,
+    payload_of,
+)
 
-MAX_POLLS = 300  # after this many looks, searching for the floor is quicker than following the loop
+MAX_POLLS = 300  # after this many looks, a search for the floor is quicker
+MAX_UNSEEN_CALLS = 40
 _LOOKS_TO_FIND_A_DEADLINE = 2
 _TIMEOUT_NAME = re.compile("timeout|wait|within|deadline", re.IGNORECASE)
 
@@ -48,6 +59,7 @@ class Watcher(Observer):
         self.crossings: list[Cause] = []
         self.nearby_alarms: list[Alarm] = []
         self._rung_before_focus = 0
+        self._unseen_calls = 0
 
     @property
     def _cause(self) -> Cause:
@@ -116,18 +128,19 @@ class Watcher(Observer):
         try:
             flow = run(frame)
         except Thrown:
-            self._end_statement(span, has_raised=True)
-            self._note_plain_wait(span, began, serial, count)
+            self._leave(span, began, serial, count, has_raised=True)
             raise
         finally:
             frame.span, span.is_open = outer, False
-        self._end_statement(span, has_raised=False)
-        self._note_plain_wait(span, began, serial, count)
+        self._leave(span, began, serial, count, has_raised=False)
         return flow
 
     def _note_plain_wait(self, span: Span, began: Cause, serial: int, episodes_before: int) -> None:
         """A statement that blocks in the product, or on a task, is a wait with no ceiling."""
         is_simple = isinstance(span.node, ast.Expr | ast.Assign | ast.AnnAssign | ast.Assert | ast.Return)
+        is_simple = is_simple and not (
+            self._machine.frame.code.kind != "function" and likely_waits.only_yields(span.node)
+        )
         is_new = all(each.is_dropped or each.span is not span for each in self.episodes[episodes_before:])
         is_in_poll = any(each.kind is Kind.LOOP and each.pauses for each in self.open)
         if is_simple and is_new and not is_in_poll and self._cause.time > began.time and self.focus is None:
@@ -145,6 +158,13 @@ class Watcher(Observer):
             if episode.in_product:
                 episode.saw_state = self._machine.scheduler.now < episode.start.time + (episode.ceiling or 0)
             self._end(episode, has_raised=has_raised)
+
+    def _leave(self, span: Span, began: Cause, serial: int, episodes_before: int, *, has_raised: bool) -> None:
+        self._end_statement(span, has_raised=has_raised)
+        if isinstance(span.node, ast.For | ast.AsyncFor):  # it may have left a waiting generator unfinished
+            for episode in [each for each in self.open if each.span is span]:
+                self._end(episode, has_raised=has_raised)
+        self._note_plain_wait(span, began, serial, episodes_before)
 
     # Calls that wait or pause
 
@@ -329,6 +349,8 @@ class Watcher(Observer):
         episode = None if alarm.settles or alarm.cause.kind == "declared" else self._owner()
         if episode is None or (episode.kind is Kind.LOOP and not self._is_pausing()):
             return
+        if episode.in_product and episode is episode.span.lingering:
+            return  # the product's own poll: its pauses are part of the floor
         episode.alarms.append(alarm)
         if episode.kind is Kind.PAUSE:
             episode.ceiling = alarm.duration if alarm.cause.doubt is None else None
@@ -340,7 +362,11 @@ class Watcher(Observer):
 
     def _is_pausing(self) -> bool:
         for frame in self._machine.frame.stack():
-            if frame.role is not None and frame.role.kind == "pause" and (frame.driver or frame.code.origin is Origin.PRODUCT):
+            if (
+                frame.role is not None
+                and frame.role.kind == "pause"
+                and (frame.driver or frame.code.origin is Origin.PRODUCT)
+            ):
                 return True
             if frame.code.origin is Origin.TEST:
                 break
@@ -422,8 +448,12 @@ class Watcher(Observer):
     def unseen(self, cause: Cause, args: Sequence[Value], kwargs: Names) -> None:
         machine = self._machine
         assert cause.doubt is not None
+        self._unseen_calls += 1
         self.unseen_code = self.unseen_code or doubt_of(cause.doubt)
         self.unknown_times.append((cause, machine.in_foreground))
+        if self._unseen_calls > MAX_UNSEEN_CALLS and not machine.speculating:
+            why = f"{self.unseen_code.reason}, and the test is over the limit of {MAX_UNSEEN_CALLS} unseen calls"
+            raise Stop(Unknown(why, Place(self.unseen_code.path, self.unseen_code.line), self.unseen_code.subject))
         span: Span | None = machine.frame.span
         if span is None or span.node is None or not machine.frame.driver:
             return

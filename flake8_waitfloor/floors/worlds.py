@@ -18,6 +18,7 @@ from flake8_waitfloor.timeline.scheduler import Order
 
 MAX_WORLDS = 32
 MAX_TEST_STEPS = 150_000  # in all the worlds of one test
+_WORLDS_TO_FIND_A_PASS = 4
 _ROOM_THAT_NEEDS_NO_SECOND_LOOK = 4  # times the floor
 
 
@@ -28,42 +29,59 @@ class Agreed:
     spent_ms: float
 
 
-def measure_everywhere(machine: Machine, environment: Environment, case: Case) -> Agreed:
-    usual = World()
-    measurer = Measurer(machine, case, usual)
-    first = measurer.measure()
-    if _is_worth_going_on(first.waits, [first]) and (settled := environment.settle(first.run)):
-        usual = World(settled)
-        measurer = Measurer(machine, case, usual)
-        first = measurer.measure()
-    limit = machine.steps + MAX_TEST_STEPS
-    results, pending = [first], deque((*_other_choices(usual, first), *_other_orders(usual, first)))
-    seen = {_identity(world) for world, _ in pending}
-    waits = first.waits
-    while pending and _is_worth_going_on(waits, results):
-        if len(results) >= MAX_WORLDS or machine.steps > limit:
-            limit_name = f"{MAX_WORLDS} runs" if len(results) >= MAX_WORLDS else f"{MAX_TEST_STEPS} steps"
-            doubt = next((doubt for _, doubt in pending if doubt is not None), None)
-            waits = {key: _past_limit(wait, doubt, limit_name) for key, wait in waits.items()}
-            break
-        world, _ = pending.popleft()
-        results.append(Measurer(machine, case, world).measure())
-        waits = _agree(results)
-        for other, doubt in _other_choices(world, results[-1]):
-            if _identity(other) not in seen:
-                seen.add(_identity(other))
-                pending.append((other, doubt))
-    for key, wait in waits.items():
-        if key in first.waits and _is_tight(wait) and not wait.fails and wait.kind == "wait" and not wait.interval_ms:
-            assert wait.floor_ms is not None and wait.ceiling_ms is not None
-            is_not_enforced = wait.floor_ms > wait.ceiling_ms  # as when a blocking call holds up the loop
-            waits[key] = replace(wait, may_expire=is_not_enforced or measurer.passes_if_it_expires(first.run, key))
-    main = next((result for result in results if result.run.has_passed), first)
-    ends = [
-        result.run.ended for result in results if result.run.ended and (result is main or result.run.failure is None)
-    ]
-    spent = min(map(chains.real_ms, ends), default=0.0)
-    return Agreed(main, waits, spent if not any(doubt for _, doubt in pending) else 0.0)
+class Worlds:
+    def __init__(self, machine: Machine, environment: Environment, case: Case, *, every_ceiling: bool) -> None:
+        self._machine = machine
+        self._environment = environment
+        self._case = case
+        self._every_ceiling = every_ceiling
+        self._start_in(World())
+
+    def _measurer_for(self, world: World) -> Measurer:
+        return Measurer(self._machine, self._case, world, every_ceiling=self._every_ceiling)
+
+    def _start_in(self, world: World) -> None:
+        self._usual, self._measurer = world, self._measurer_for(world)
+        self._first = self._measurer.measure()
+
+    def first(self) -> Agreed:
+        ended = self._first.run.ended
+        return Agreed(self._first, self._first.waits, 0.0 if ended is None else chains.real_ms(ended))
+
+    def all(self) -> Agreed:
+        if _is_worth_going_on(self._first.waits, [self._first]) and (
+            settled := self._environment.settle(self._first.run)
+        ):
+            self._start_in(World(settled))
+        first, limit = self._first, self._machine.steps + MAX_TEST_STEPS
+        results, waits = [first], first.waits
+        pending = deque((*_other_choices(self._usual, first), *_other_orders(self._usual, first)))
+        seen = {_identity(world) for world, _ in pending}
+        while pending and _is_worth_going_on(waits, results):
+            if len(results) >= MAX_WORLDS or self._machine.steps > limit:
+                limit_name = f"{MAX_WORLDS} runs" if len(results) >= MAX_WORLDS else f"{MAX_TEST_STEPS} steps"
+                doubt = next((doubt for _, doubt in pending if doubt is not None), None)
+                waits = {key: _past_limit(wait, doubt, limit_name) for key, wait in waits.items()}
+                break
+            world, _ = pending.popleft()
+            results.append(self._measurer_for(world).measure())
+            waits = _agree(results)
+            for other, doubt in _other_choices(world, results[-1]):
+                if _identity(other) not in seen:
+                    seen.add(_identity(other))
+                    pending.append((other, doubt))
+        main = next((result for result in results if result.run.has_passed), first)
+        ends = [each.run.ended for each in results if each.run.ended and (each is main or each.run.failure is None)]
+        spent = 0.0 if any(doubt for _, doubt in pending) else min(map(chains.real_ms, ends), default=0.0)
+        return Agreed(main, {key: self._with_enforcement(key, wait) for key, wait in waits.items()}, spent)
+
+    def _with_enforcement(self, key: Key, wait: Wait) -> Wait:
+        """A tight ceiling does no harm if the test passes when it expires."""
+        if key not in self._first.waits or not _is_tight(wait) or wait.fails or wait.kind != "wait" or wait.interval_ms:
+            return wait
+        assert wait.floor_ms is not None and wait.ceiling_ms is not None
+        is_not_enforced = wait.floor_ms > wait.ceiling_ms  # as when a blocking call holds up the loop
+        return replace(wait, may_expire=is_not_enforced or self._measurer.passes_if_it_expires(self._first.run, key))
 
 
 def _identity(world: World) -> object:
@@ -79,7 +97,8 @@ def _is_tight(wait: Wait) -> bool:
 def _is_worth_going_on(waits: dict[Key, Wait], results: list[Measured]) -> bool:
     """A floor of 0 cannot fall and an unknown one cannot become known, unless no world has got there yet."""
     has_claim = any(wait.floor_ms or wait.never for wait in waits.values())
-    return has_claim or (len(results) < 6 and all(result.run.failure is not None for result in results))
+    is_astray = all(result.run.failure is not None and result.run.suspect is None for result in results)
+    return has_claim or (is_astray and len(results) < _WORLDS_TO_FIND_A_PASS)
 
 
 def _other_choices(world: World, result: Measured) -> Iterator[tuple[World, Doubt | None]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.floors.request import Request
 from flake8_waitfloor.floors.results import FollowedTest, Wait
 from flake8_waitfloor.rules import leaked_lock, short_wait, tight_deadline, unsafe_retry
 from flake8_waitfloor.rules.finding import Finding
@@ -18,7 +19,7 @@ SlowestRecorded = Callable[[Wait], float | None]
 class CheckedFile:
     path: str
     tests: tuple[FollowedTest, ...] = ()
-    findings: tuple[Finding, ...] = ()  # before `# noqa` is applied
+    findings: tuple[Finding, ...] = ()  # waived ones included
 
     @property
     def waits(self) -> list[Wait]:
@@ -32,8 +33,11 @@ def check_file(
     return judge(project, analyse(project, path, only), slowest)
 
 
-def analyse(project: Project, path: str, only: Collection[str] | None = None) -> CheckedFile:
-    """Do the slow part: follow the tests, and run the rules that need no floors."""
+def analyse(project: Project, path: str, only: Collection[str] | None = None, is_thorough: bool = True) -> CheckedFile:
+    """Do the slow part: follow the tests, and run the rules that need no floors.
+
+    Unless it is thorough, it finds the same findings sooner and leaves out the floors that cannot lead to one.
+    """
     try:
         source = project.file(path)
     except UnreadableSource as error:
@@ -45,7 +49,7 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None) ->
         Finding(path, each.line, "LAG900", each.problem) for each in declarations(source).values() if each.problem
     ]
     steps: list[Callable[[], None]] = [
-        lambda: tests.extend(_follow(project, source, only)),
+        lambda: tests.extend(_follow(project, source, only, is_thorough)),
         lambda: findings.extend(leaked_lock.check(source)),
         lambda: findings.extend(unsafe_retry.check(source)),
     ]
@@ -61,12 +65,17 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None) ->
     return CheckedFile(path, tuple(tests), tuple(findings))
 
 
-def _follow(project: Project, source: SourceFile, only: Collection[str] | None) -> list[FollowedTest]:
+def _follow(
+    project: Project, source: SourceFile, only: Collection[str] | None, is_thorough: bool
+) -> list[FollowedTest]:
     if not project.is_test_file(source.path):
         return []
     from flake8_waitfloor.floors.selection import follow_file  # most files hold no tests
 
-    return follow_file(project, source, only)
+    def has_finding(test: FollowedTest) -> bool:
+        return bool(tight_deadline.check_deadlines([test]) or _worst_per_line(project, [test]))
+
+    return follow_file(project, source, Request(has_finding, only, is_thorough or bool(declarations(source))))
 
 
 def judge(project: Project, analysed: CheckedFile, slowest: SlowestRecorded | None = None) -> CheckedFile:
@@ -74,7 +83,7 @@ def judge(project: Project, analysed: CheckedFile, slowest: SlowestRecorded | No
     tests = analysed.tests
     if slowest is not None:
         tests = tuple(replace(t, waits=tuple(replace(w, observed_ms=slowest(w)) for w in t.waits)) for t in tests)
-    on_deadlines = tight_deadline.check_deadlines(tests)
+    on_deadlines = tight_deadline.check_deadlines(test for test in tests if test.is_judged)
     taken = {(finding.path, finding.line) for finding in on_deadlines}
     on_waits = [finding for finding in _worst_per_line(project, tests) if (finding.path, finding.line) not in taken]
     crashes = {test.line: _crash(test.path, test.line, "this test", test.crash) for test in tests if test.crash}
@@ -86,10 +95,14 @@ def _worst_per_line(project: Project, tests: Iterable[FollowedTest]) -> list[Fin
     judged = [
         (short_wait.severity(finding, wait, project.settings), finding)
         for test in tests
-        for wait in test.waits
+        for wait in (test.waits if test.is_judged else _recorded_only(test))
         if (finding := short_wait.check_wait(wait, project.settings, project.shown)) is not None
     ]
     return list({(finding.path, finding.line): finding for _, finding in sorted(judged)}.values())
+
+
+def _recorded_only(test: FollowedTest) -> list[Wait]:
+    return [replace(wait, floor_ms=None, chain=(), never=None) for wait in test.waits if wait.observed_ms]
 
 
 def _in_file(project: Project, path: str, tests: tuple[FollowedTest, ...], finding: Finding) -> Finding:

@@ -21,10 +21,15 @@ _NEVER_SEARCHED = frozenset({"__pycache__", "node_modules", "site-packages", "bu
 
 def find_root(start: Path) -> Path:
     """Return the nearest folder from `start` upwards that looks like a project's, else the top of its package."""
-    for folder in (start, *start.parents):
-        if any((folder / marker).exists() for marker in _ROOT_MARKERS):
+    folders = (start, *start.parents)
+    for folder in folders:
+        # A folder of tests may have a config of its own, but the code that it tests is beside it.
+        markers = (".git",) if folder.name in _TEST_FOLDERS else _ROOT_MARKERS
+        if any(os.path.exists(folder / marker) for marker in markers):
             return folder
-    return next((folder for folder in (start, *start.parents) if not (folder / "__init__.py").exists()), start)
+    top = next((folder for folder in folders if not os.path.exists(folder / "__init__.py")), start)
+    nearby = (folder for folder in (top, *top.parents) if folder == top or folder.is_relative_to(Path.cwd()))
+    return next((find_root(folder.parent) for folder in nearby if folder.name in _TEST_FOLDERS), top)
 
 
 class Project:

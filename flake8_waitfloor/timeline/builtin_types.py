@@ -32,7 +32,7 @@ NAMESPACE = _builtin("SimpleNamespace")
 UNION = _builtin("UnionType")
 GENERATORS = {kind: _builtin(kind.replace(" ", "_")) for kind in ("generator", "coroutine", "async generator")}
 
-VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 _HOSTS = (
     *(int, float, complex, str, bytes, bytearray, list, tuple, dict, set, frozenset, deque, range, slice),
     *(type(None), type(...), type(NotImplemented), *VIEWS),

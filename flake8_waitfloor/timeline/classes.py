@@ -63,7 +63,9 @@ def _method_order(machine: Machine, bases: list[Class]) -> list[Class]:
 def create(machine: Machine, meta: Class, name: Value, written: list[Value], members: Names, options: Names) -> Class:
     bases = [base for base in written if type(base) is Class] or [OBJECT]
     # `Generic[T]` steps aside for a later base that is generic too.
-    bases = [base for at, base in enumerate(bases) if not (base.is_model and any(base in b.mro for b in bases[at + 1 :]))]
+    bases = [
+        base for at, base in enumerate(bases) if not (base.is_model and any(base in b.mro for b in bases[at + 1 :]))
+    ]
     cls = Class(name if type(name) is str else "<class>", tuple(bases), members, machine)
     if len(bases) > 1:
         cls.mro = (cls, *_method_order(machine, bases))

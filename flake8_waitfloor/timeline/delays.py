@@ -55,7 +55,7 @@ def sleep(machine: Machine, seconds: Value, source: Place | None = None) -> None
     if isinstance(cause, Unknown):
         machine.choices.pass_by(cause)
         cause = Cause(scheduler.running.cause, scheduler.now, "sleep", machine.where(), doubt=cause)
-    scheduler.block(None, cause and scheduler.new_alarm(cause))
+    scheduler.block(None, None if cause is None else scheduler.new_alarm(cause))
 
 
 def pay(machine: Machine, declared: Declaration, place: Place) -> None:
@@ -100,7 +100,7 @@ def park(machine: Machine, key: Value, timeout: Value = None, source: Place | No
             scheduler.had_race = True
             if scheduler.order is Order.NATURAL:
                 return False  # a real thread keeps the interpreter through a wait of no length
-        woken = scheduler.block(key, cause and scheduler.new_alarm(cause))
+        woken = scheduler.block(key, None if cause is None else scheduler.new_alarm(cause))
     if not isinstance(woken, Unknown):
         return woken
     if not machine.in_foreground:
@@ -120,4 +120,4 @@ def post(
         return machine.scheduler.post(loop, callback, None)
     kind = "virtual" if ("skips time", id(loop)) in machine.facts else "timer"
     cause = _unless_unknown(machine, cause_after(machine, delay, kind, source), "timeout")
-    return cause and machine.scheduler.post(loop, callback, cause)
+    return None if cause is None else machine.scheduler.post(loop, callback, cause)

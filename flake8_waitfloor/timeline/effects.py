@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-import functools
 import contextlib
+import functools
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 

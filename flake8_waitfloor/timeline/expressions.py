@@ -229,7 +229,7 @@ def _compile_pairs(
 
 
 def _dict(scope: Scope, node: ast.Dict) -> Evaluate:
-    keys = [key and compile_expression(scope, key) for key in node.keys]
+    keys = [None if key is None else compile_expression(scope, key) for key in node.keys]
     pairs = _compile_pairs(scope, list(zip(keys, node.values, strict=True)))
     return lambda frame: collect(frame, dict, *pairs(frame))
 

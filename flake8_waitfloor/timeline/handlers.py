@@ -152,12 +152,11 @@ def _with_handlers(scope: Scope, node: ast.Try | ast.TryStar) -> Execute:
         if is_watched and not machine.observer.check(frame, True, True):
             return handlers[0].run(frame, Thrown(new_exception("AssertionError"), machine.where()))
         before, frame.guard = frame.guard, node
+        failure = None
         try:
             flow = body(frame)
         except Thrown as thrown:
             failure = thrown
-        else:
-            failure = None
         finally:
             frame.guard = before
         if is_watched and failure is not None:
@@ -197,7 +196,7 @@ def compile_with(scope: Scope, node: ast.With | ast.AsyncWith) -> Execute:
 
 def _managed(scope: Scope, node: ast.With | ast.AsyncWith, item: ast.withitem, body: Execute) -> Execute:
     evaluate = expressions.compile_expression(scope, item.context_expr)
-    store = item.optional_vars and expressions.compile_target(scope, item.optional_vars)
+    store = None if item.optional_vars is None else expressions.compile_target(scope, item.optional_vars)
     is_async = isinstance(node, ast.AsyncWith)
     enter, leave = ("__aenter__", "__aexit__") if is_async else ("__enter__", "__exit__")
 

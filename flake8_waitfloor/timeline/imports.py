@@ -163,7 +163,9 @@ def _is_optional(frame: Frame, module: Unknown) -> bool:
     if frame.guard is None or module.inert or is_installed or not frame.machine.importing:
         return False
     handlers = (handler for handler in frame.guard.handlers if not isinstance(handler.body[-1], ast.Raise))
-    return any(h.type is not None and re.search("ImportError|ModuleNotFoundError", ast.unparse(h.type)) for h in handlers)
+    return any(
+        h.type is not None and re.search("ImportError|ModuleNotFoundError", ast.unparse(h.type)) for h in handlers
+    )
 
 
 def compile_import_from(scope: Scope, node: ast.ImportFrom) -> Execute:
@@ -219,7 +221,7 @@ def _import_all(frame: Frame, module: Value) -> None:
     if type(gap) is Unknown:
         frame.module.gap = gap
     if type(module) is Module:
-        listed = module.attrs.get("__all__")
+        listed: Value = module.attrs.get("__all__")
         is_listed = type(listed) in (list, tuple) and id(listed) not in frame.machine.escaped
         for name in list(listed if is_listed else (name for name in module.attrs if name[0] != "_")):
             if type(name) is str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -20,13 +20,14 @@ _FIXED = (tuple, str, bytes, range)
 
 def iterate(machine: Machine, value: Value) -> Iterator[Value]:
     kind = type(value)
+    items: Iterable[Value] = value
     if kind in _FIXED:
-        return iter(value)
+        return iter(items)
     if kind is Unknown and not value.inert and not value.holds:
         escape.take_unknown_time(machine, value)
     host.require_certain(machine, value)
     if kind is list:
-        return iter(value)
+        return iter(items)
     if kind in (dict, deque, bytearray) or kind in VIEWS:
         return iter(list(value))
     if kind is set or kind is frozenset:

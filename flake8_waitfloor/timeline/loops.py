@@ -45,7 +45,9 @@ def exits(body: list[ast.stmt]) -> bool:
 def _counters(node: Loop) -> frozenset[str]:
     updates = (part for part in own_nodes(node.body) if isinstance(part, ast.AugAssign))
     # What is counted only under a condition, or by a computed amount, is progress.
-    targets = [part.target for part in updates if part in node.body and isinstance(part.value, ast.Constant | ast.Name)]
+    targets: list[ast.expr] = [
+        part.target for part in updates if part in node.body and isinstance(part.value, ast.Constant | ast.Name)
+    ]
     if isinstance(node, ast.For) and isinstance(node.iter, ast.Call) and getattr(node.iter.func, "id", "") == "range":
         targets.append(node.target)
     return frozenset(target.id for target in targets if isinstance(target, ast.Name))

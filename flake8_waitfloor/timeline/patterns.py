@@ -26,7 +26,7 @@ def compile_match(scope: Scope, node: ast.Match) -> Execute:
     cases = [
         (
             case.pattern,
-            case.guard and conditions.compile_test(scope, case.guard),
+            None if case.guard is None else conditions.compile_test(scope, case.guard),
             statements.compile_block(scope, case.body),
         )
         for case in node.cases

@@ -72,7 +72,7 @@ def compile_block(scope: Scope, body: list[ast.stmt], ends_function: bool = Fals
 
 
 def _compile_steps(scope: Scope, body: list[ast.stmt], ends_function: bool) -> list[tuple[ast.stmt, Execute]]:
-    steps = []
+    steps: list[tuple[ast.stmt, Execute]] = []
     for index, node in enumerate(body):
         if isinstance(node, ast.If) and any(type(part) is ast.Return for part in own_nodes(node.body)):
             rest = [*node.orelse, *body[index + 1 :], *[ast.copy_location(ast.Return(), node)] * ends_function]

@@ -74,8 +74,7 @@ def get_plain_item(machine: Machine, owner: Value, key: Value) -> Value:
             machine.throw("KeyError", key)
         return owner[key]
     if type(owner) in SCALARS or type(owner) in CONTAINERS:
-        result = host.perform(machine, operator.getitem, owner, _index(machine, key))
-        return result
+        return host.perform(machine, operator.getitem, owner, _index(machine, key))
     machine.throw("TypeError", f"{class_of(owner).name!r} object is not subscriptable")
 
 

@@ -1,0 +1,107 @@
+"""Which functions of test code may come to a wait, going by names alone."""
+
+import ast
+import enum
+import functools
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from flake8_waitfloor.floors.likely_waits import Definition, called_name, is_likely_wait, may_pause, names_a_limit
+from flake8_waitfloor.source.files import SourceFile
+
+HOOKS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setUpClass")
+_HINT = re.compile(
+    r"sleep|wait|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|while |select\(|"
+    r"\.(?:get\((?:\)|\d|True)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()",
+    re.IGNORECASE,
+)
+_CALLED = re.compile(r"\b\w+(?=\()")
+_HAS_A_DEFAULT_LIMIT = re.compile("until|signal|callback", re.IGNORECASE)
+
+
+class Likely(enum.IntEnum):
+    NO_WAIT = 0
+    UNBOUNDED_WAIT = 1
+    BOUNDED_WAIT = 2  # or a sleep: only these can be too short
+
+
+class _Summary(NamedTuple):
+    name: str
+    own: Likely
+    uses: frozenset[str]
+
+
+class Reach:
+    def __init__(self, sources: list[SourceFile], configured_waits: Iterable[str]) -> None:
+        self._summaries = {node: summary for source in sources for node, summary in _summaries(source).items()}
+        self._names: dict[Likely, set[str]] = {}
+        # A hook is known by its class. Under its name alone, every class would share the waits of one.
+        helpers = [summary for summary in self._summaries.values() if summary.name not in HOOKS]
+        for level in (Likely.UNBOUNDED_WAIT, Likely.BOUNDED_WAIT):
+            names = self._names[level] = {summary.name for summary in helpers if summary.own >= level}
+            names |= {name.rpartition(".")[2] for name in configured_waits}
+            while grown := {summary.name for summary in helpers if not summary.uses.isdisjoint(names)} - names:
+                names |= grown
+
+    def of(self, function: ast.AST) -> Likely:
+        summary = self._summaries.get(function)
+        if summary is None:
+            return Likely.NO_WAIT
+        return max([summary.own, *(level for level, names in self._names.items() if summary.uses & names)])
+
+    def of_any(self, source: SourceFile) -> dict[Definition, Likely]:
+        return {node: self.of(node) for node in _summaries(source) if isinstance(node, Definition)}
+
+
+@functools.lru_cache(maxsize=256)
+def _summaries(source: SourceFile) -> dict[ast.AST, _Summary]:
+    summaries: dict[ast.AST, _Summary] = {}
+    pending: list[ast.AST] = list(source.tree.body)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Definition):
+            first = min((each.lineno for each in node.decorator_list), default=node.lineno)
+            text = "\n".join(source.lines[first - 1 : node.end_lineno])
+            uses = {*_CALLED.findall(text), *(argument.arg for argument in node.args.args)} - {node.name}
+            summaries[node] = _Summary(
+                node.name, _own(node, text) if _HINT.search(text) else Likely.NO_WAIT, frozenset(uses)
+            )
+        elif isinstance(node, ast.ImportFrom):
+            aliases = (alias for alias in node.names if alias.asname)
+            summaries |= {each: _Summary(str(each.asname), Likely.NO_WAIT, frozenset({each.name})) for each in aliases}
+        elif isinstance(node, ast.ClassDef | ast.If | ast.Try):
+            pending += ast.iter_child_nodes(node)
+    return summaries
+
+
+def _own(function: Definition, text: str) -> Likely:
+    """A nested function that the test never calls by name is handed to the product, so its pauses are no waits."""
+    likely = Likely.NO_WAIT
+    pending: list[ast.AST] = [*function.body]
+    while pending and likely is not Likely.BOUNDED_WAIT:
+        node = pending.pop()
+        if isinstance(node, Definition) and not _is_run(node, text):
+            continue
+        if type(node) is ast.Call and is_likely_wait(node):
+            likely = max(likely, Likely.BOUNDED_WAIT if _has_a_limit(node) else Likely.UNBOUNDED_WAIT)
+        elif type(node) is ast.While:
+            likely = max(likely, Likely.BOUNDED_WAIT if may_pause(node) else Likely.UNBOUNDED_WAIT)
+        elif type(node) is ast.withitem and names_a_limit(getattr(node.context_expr, "func", node.context_expr)):
+            likely = Likely.BOUNDED_WAIT
+        pending += ast.iter_child_nodes(node)
+    is_retried = any("retry" in ast.dump(each).lower() for each in function.decorator_list)
+    return Likely.BOUNDED_WAIT if is_retried else likely
+
+
+def _is_run(nested: Definition, text: str) -> bool:
+    name = re.escape(nested.name)
+    return len(re.findall(rf"\b{name}\(|run\w*\(\s*{name}\b", text)) > 1
+
+
+def _has_a_limit(call: ast.Call) -> bool:
+    name, given = called_name(call), [*call.args, *(keyword.value for keyword in call.keywords)]
+    if name[:1].isupper() and not re.search("wait|timeout|retry", name, re.IGNORECASE):
+        return False  # a constructor only keeps its timeout
+    is_nothing = [isinstance(each, ast.Constant) and not each.value for each in given]
+    return not all(is_nothing) or _HAS_A_DEFAULT_LIMIT.search(name) is not None
