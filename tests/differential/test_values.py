@@ -8,7 +8,7 @@ from hypothesis import given
 
 from tests.differential import plain_programs
 from tests.differential.seeded import seeded
-from tests.differential.values import Raised, allows, on_cpython, on_timeline
+from tests.differential.values import Raised, allows, errors_raised, on_cpython, on_timeline
 from tests.expectations import FIXTURES
 
 CASES = [
@@ -43,6 +43,8 @@ def test_a_program(source):
 def test_what_is_claimed_holds_whatever_the_unseen_values_are(source):
     claims = on_timeline(source)
     for x, y in itertools.product([False, True], repeat=2):
-        real = on_cpython(source, X=x, Y=y, NUMBER=2 * x + y, ITEMS=[1, 0][: x + y])
-        # A check on an unknown value is assumed to hold, so the error that it might raise is never claimed.
-        assert isinstance(real, Raised) or any(allows(claim, real) for claim in claims), (x, y, real, claims)
+        with errors_raised() as errors:
+            real = on_cpython(source, X=x, Y=y, NUMBER=2 * x + y, ITEMS=[1, 0][: x + y])
+        # An assertion or an operation on an unknown value is assumed to succeed. A `raise` has no arguments here.
+        if not isinstance(real, Raised) and not any(error.args or type(error) is AssertionError for error in errors):
+            assert any(allows(claim, real) for claim in claims), (x, y, real, claims)

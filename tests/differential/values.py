@@ -1,5 +1,7 @@
 """Calls one function on CPython and on the timeline, and compares what comes out."""
 
+import contextlib
+import sys
 import warnings
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -34,6 +36,23 @@ def on_cpython(source, name="main", **unseen):
             return function()
         except Exception as error:
             return Raised(type(error).__name__)
+
+
+@contextlib.contextmanager
+def errors_raised():
+    """Collect the errors that pass through a program on CPython, including those that it catches."""
+    errors, before = [], sys.gettrace()
+
+    def trace(frame, event, detail):
+        if event == "exception":
+            errors.append(detail[1])
+        return trace if frame.f_globals.get("__name__") == "program" else None
+
+    sys.settrace(trace)
+    try:
+        yield errors
+    finally:
+        sys.settrace(before)
 
 
 def on_timeline(source, name="main"):
