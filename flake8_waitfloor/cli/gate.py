@@ -34,6 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         judgement = judge_repository(Path.cwd(), overrides, staged=arguments.staged)
     else:
         judgement = judge_diff(Path.cwd(), overrides, _read(arguments.diff))
+    gc.freeze()  # nor need the interpreter search them for cycles on its way out
     _write(render_judgement(judgement, arguments.format), arguments.output)
     return 0 if judgement.verdict == "REVIEW" and arguments.allow_review else EXIT_STATUS[judgement.verdict]
 

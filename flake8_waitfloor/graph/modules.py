@@ -4,8 +4,8 @@ The trees come straight from astroid's rebuilder. Its usual builder would import
 """
 
 import ast
+import copy
 import posixpath
-import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from astroid import nodes
 from astroid.rebuilder import TreeRebuilder
 
 from flake8_waitfloor.graph.values import Frame, Module, Node, Outside, Value
-from flake8_waitfloor.source.files import UnreadableSource, decode
+from flake8_waitfloor.source.files import SourceFile, UnreadableSource
 from flake8_waitfloor.source.project import Project
 
 
@@ -34,6 +34,10 @@ class _Rebuilder(TreeRebuilder):  # type: ignore[misc]
         self.attribute_writes: dict[str, list[Node]] = defaultdict(list)
         self.star_imports: list[Node] = []
 
+    def _get_doc(self, node: ast.AST) -> object:
+        # astroid cuts the docstring out of the node that it is given, and the rest of waitfloor shares that tree.
+        return super()._get_doc(copy.copy(node))
+
     def visit_importfrom(self, node: ast.ImportFrom, parent: Node) -> Node:
         built = super().visit_importfrom(node, parent)
         for name, alias in built.names:
@@ -50,7 +54,7 @@ class _Rebuilder(TreeRebuilder):  # type: ignore[misc]
         return built
 
 
-SharedTrees = dict[tuple[str, bytes], tuple[Node, _Rebuilder]]
+SharedTrees = dict[tuple[str, str], tuple[Node, _Rebuilder]]
 
 
 def path_of(node: Node) -> str:
@@ -84,17 +88,14 @@ class Modules:
         return module
 
     def _load(self, path: str) -> LoadedModule | None:
-        content = self.project.tree.read(path)
-        if content is None:
+        file = self.project.file(path)
+        if file is None:
             return None
-        text = decode(path, content)
-        if (path, content) not in self._built:
-            self._built[path, content] = _build(path, text)
-        node, builder = self._built[path, content]
+        if (path, file.text) not in self._built:
+            self._built[path, file.text] = _build(file)
+        node, builder = self._built[path, file.text]
         is_test_code = self.project.is_test_code(path)
-        return LoadedModule(
-            node, Frame(node), text.split("\n"), is_test_code, builder.attribute_writes, builder.star_imports
-        )
+        return LoadedModule(node, Frame(node), file.lines, is_test_code, builder.attribute_writes, builder.star_imports)
 
     def imported(self, name: str, importer: str, level: int = 0) -> Value:
         """Resolve the module of an import statement, without loading it."""
@@ -124,13 +125,9 @@ class Modules:
         return None if path is None else Module(path)
 
 
-def _build(path: str, text: str) -> tuple[Node, _Rebuilder]:
-    # The rebuilder edits the tree that it is given, so it cannot share the one that source.files keeps.
+def _build(file: SourceFile) -> tuple[Node, _Rebuilder]:
     builder = _Rebuilder()
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return builder.visit_module(ast.parse(text), path, path, False), builder
-    except SyntaxError as error:
-        raise UnreadableSource(path, error.lineno or 1, f"does not parse: {error.msg}") from error
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise UnreadableSource(path, 1, f"does not parse: {error}") from error
+        return builder.visit_module(file.tree, file.path, file.path, False), builder
+    except RecursionError as error:
+        raise UnreadableSource(file.path, 1, "is nested too deeply") from error

@@ -23,7 +23,9 @@ def judge_constants(comparison: Comparison, changes: Sequence[Change], is_partia
         for constant in {each.dotted: each for each in edits if each.kind == "value"}.values():
             is_pause = naming.is_pause(constant.name)
             is_named = naming.names_a_timeout(constant.name) or is_pause
-            if constant.name in fed or not (is_named or (is_partial and project.is_test_code(path))):
+            if constant.name in fed or not (
+                is_named or (is_partial and constant.name.isupper() and project.is_test_code(path))
+            ):
                 continue
             old, new = _read(comparison.old, comparison.changed[path], constant), _read(comparison.new, path, constant)
             if not (old and new) or growth(old.amount, new.amount) != "yes":

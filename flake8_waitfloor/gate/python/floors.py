@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from flake8_waitfloor.floors.results import FollowedTest
 from flake8_waitfloor.graph.units import Unit
-from flake8_waitfloor.rules.check import CheckedFile, SlowestRecorded, check_file
+from flake8_waitfloor.rules.check import CheckedFile, SlowestRecorded, analyse, judge
 from flake8_waitfloor.source.project import Project
 
 
@@ -15,19 +15,29 @@ def node_name(unit: Unit) -> str:
 
 
 class Floors:
-    """Each file is checked once, for all of its tests that are in `wanted`."""
+    """Each file is checked once: for every floor of the tests in `measured`, and for the findings of those in `linted`."""
 
-    def __init__(self, project: Project, slowest: SlowestRecorded | None, wanted: Iterable[Unit]) -> None:
+    def __init__(
+        self,
+        project: Project,
+        slowest: SlowestRecorded | None,
+        measured: Iterable[Unit] = (),
+        linted: Iterable[Unit] = (),
+    ) -> None:
         self.project = project
         self._slowest = slowest
         self._wanted: dict[str, set[str]] = defaultdict(set)
         self._checked: dict[str, CheckedFile] = {}
-        for unit in wanted:
+        measured = [unit for unit in measured if unit.kind == "test"]
+        self._thorough = {unit.path for unit in measured}
+        for unit in (*measured, *linted):
             self._wanted[unit.path].add(node_name(unit))
 
     def checked(self, path: str) -> CheckedFile:
         if path not in self._checked:
-            self._checked[path] = check_file(self.project, path, self._slowest, only=self._wanted[path])
+            is_thorough = path in self._thorough or self._slowest is not None
+            analysed = analyse(self.project, path, self._wanted[path], is_thorough)
+            self._checked[path] = judge(self.project, analysed, self._slowest)
         return self._checked[path]
 
     def runs_of(self, unit: Unit) -> list[FollowedTest]:

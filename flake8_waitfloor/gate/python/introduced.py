@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from flake8_waitfloor.evidence.recorded import load_recorded
+from flake8_waitfloor.gate.python.amounts import growth
 from flake8_waitfloor.gate.python.changes import Change, Comparison
 from flake8_waitfloor.gate.python.floors import Floors
 from flake8_waitfloor.gate.verdicts import GateFinding
@@ -21,11 +22,30 @@ def tests_to_follow(comparison: Comparison, changes: Sequence[Change]) -> list[U
     chosen: dict[object, Unit] = {}
     for change in changes:
         controls = change.new.of("ceiling", "pause", "deadline")
+        if _only_sleeps_longer(comparison, change):
+            continue
         if change.unit.kind == "test" and (any(map(_is_its_own, controls)) or _has_new(change, "ceiling")):
             key = change.unit.function.node, tuple(each.amount for each in controls)
             if is_collected(comparison.new.folder, change.unit):
                 chosen.setdefault(key, change.unit)
     return list(chosen.values())
+
+
+def _only_sleeps_longer(comparison: Comparison, change: Change) -> bool:
+    """Longer sleeps leave no wait short of time. They can only use up a deadline."""
+    old, new = change.old.controls, change.new.controls
+    if len(old) != len(new) or comparison.new.project.pytest_config(change.unit.path).timeout_ms:
+        return False
+    if any(each.kind == "deadline" or (each.encloses and not each.configures) for each in new):
+        return False
+    edits = [
+        (was, now)
+        for was, now in zip(old, new, strict=True)
+        if (was.site.subject, was.amount) != (now.site.subject, now.amount)
+    ]
+    return bool(edits) and all(
+        now.kind == "pause" and not now.handed and growth(was.amount, now.amount) == "yes" for was, now in edits
+    )
 
 
 def _is_its_own(control: Control) -> bool:
@@ -81,7 +101,7 @@ def _findings_before(comparison: Comparison, tests: list[Unit], paths: set[str])
     """Count the findings of the base by the unit that they are in, and their code."""
     old = comparison.old
     old_paths = {*filter(None, map(comparison.reach.old_path, paths)), *(unit.path for unit in tests)}
-    floors = Floors(old.project, load_recorded(old.project) if tests else None, tests)
+    floors = Floors(old.project, load_recorded(old.project) if tests else None, linted=tests)
     found = {each for path in old_paths if old.units(path) for each in floors.checked(path).findings}
     return Counter((getattr(old.unit_at(each.path, each.line), "id", ""), each.code) for each in found)
 

@@ -26,8 +26,8 @@ def judge_python(
     tests, product = comparison.of_test_code(), comparison.of_product_code()
     waits = WaitChanges(comparison, tests)
     checked = [] if is_partial else [*tests, *tests_behind(comparison, product)]
-    wanted = [*tests_to_follow(comparison, checked), *(change.unit for change in waits.raising_in())]
-    floors = Floors(after, None, ()) if is_partial else Floors(after, load_recorded(after), wanted)
+    raising = [] if is_partial else [change.unit for change in waits.raising_in()]
+    floors = Floors(after, None if is_partial else load_recorded(after), raising, tests_to_follow(comparison, checked))
 
     findings = [ruling.finding for ruling in waits.rulings(floors)]
     findings += [*waits.additions(), *judge_pauses(comparison, tests, in_test_code=True)]
