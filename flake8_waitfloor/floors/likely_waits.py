@@ -42,6 +42,8 @@ def _is_limit(name: str, value: object) -> bool:
 
 
 def names_a_limit(node: ast.expr) -> bool:
+    if isinstance(node, ast.BinOp):
+        return names_a_limit(node.left) or names_a_limit(node.right)
     return _LIMITS.search(getattr(node, "attr", None) or getattr(node, "id", "")) is not None
 
 

@@ -79,9 +79,7 @@ class Search:
                 offset, moment = cause.time - episode.start.time, _Moment(cause, alarm, run, episode)
                 known = self._moments.get(offset)
                 # Of two things at one time either may be the cause, so the less certain one speaks for both.
-                if 0 < offset < LIFTED_NS // 2 and (
-                    known is None or (alarm and known.run is run and _is_weaker(moment, known))
-                ):
+                if 0 < offset < LIFTED_NS // 2 and (known is None or _is_weaker(moment, known)):
                     self._moments[offset] = moment
         return run
 
