@@ -212,8 +212,16 @@ class Scheduler:
 
     def arm(self, alarm: Alarm) -> None:
         self.machine.observer.arming(alarm)
-        reverse = self.order is Order.REVERSED and alarm.lane is None and not alarm.settles
-        heapq.heappush(self._alarms, (alarm.cause.time, -alarm.order if reverse else alarm.order, alarm.serial, alarm))
+        heapq.heappush(self._alarms, (alarm.cause.time, alarm.order, alarm.serial, alarm))
+
+    def _reverse_ties(self, time: int) -> None:
+        """Put the later of two alarms at this time first. The timers of one loop move together, in their own order."""
+        tied = [alarm for due, *_, alarm in self._alarms if due == time and not (alarm.settles or alarm.is_cancelled)]
+        if tied[1:]:
+            latest = {alarm.lane or alarm: alarm.order for alarm in sorted(tied, key=lambda alarm: alarm.order)}
+            places = {alarm: -latest[alarm.lane or alarm] for alarm in tied}
+            self._alarms = [(due, places.get(each, order), serial, each) for due, order, serial, each in self._alarms]
+            heapq.heapify(self._alarms)
 
     def pending(self) -> list[Alarm]:
         return [entry[-1] for entry in sorted(self._alarms) if not entry[-1].is_cancelled]
@@ -228,6 +236,9 @@ class Scheduler:
         alarm = self.next_alarm()
         if alarm is None:
             return False
+        if self.order is Order.REVERSED:
+            self._reverse_ties(alarm.cause.time)
+            alarm = self._alarms[0][-1]
         self.now = max(self.now, alarm.cause.time)
         self._ring(alarm)
         while (tied := self.next_alarm()) is not None and tied.cause.time <= self.now and not alarm.settles:
