@@ -28,6 +28,7 @@ class World:
     decisions: Mapping[ChoiceKey, bool] = field(default_factory=dict)
     order: Order = Order.NATURAL
     is_repeat: bool = False
+    unseen_ns: int = 0  # how long unseen work takes
 
 
 @dataclass
@@ -73,6 +74,7 @@ def run_once(machine: Machine, case: Case, world: World, plan: Plan) -> Run:
     session, run = Session(machine, case, watcher), Run(watcher)
     with machine.new_run(watcher, world.decisions, world.order):
         scheduler = machine.scheduler
+        scheduler.unseen_ns = world.unseen_ns
         _follow(machine, session, run, world)
         if session.has_passed:  # what goes wrong in a teardown says nothing about the test's waits
             run.failure = run.lost = None

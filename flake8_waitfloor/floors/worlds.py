@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from flake8_waitfloor.floors.episodes import Key
 from flake8_waitfloor.floors.measuring import Measured, Measurer
 from flake8_waitfloor.floors.results import Doubt, Wait
 from flake8_waitfloor.floors.runs import World
+from flake8_waitfloor.timeline.causes import NS_PER_SECOND
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.scheduler import Order
 
@@ -71,9 +73,25 @@ class Worlds:
                     seen.add(_identity(other))
                     pending.append((other, doubt))
         main = next((result for result in results if result.run.has_passed), first)
+        waits = self._despite_slow_work(waits)
         ends = [each.run.ended for each in results if each.run.ended and (each is main or each.run.failure is None)]
         spent = 0.0 if any(doubt for _, doubt in pending) else min(map(chains.real_ms, ends), default=0.0)
         return Agreed(main, {key: self._with_enforcement(key, wait) for key, wait in waits.items()}, spent)
+
+    def _despite_slow_work(self, waits: dict[Key, Wait]) -> dict[Key, Wait]:
+        """Unseen work has taken no time so far. If it is slow, something else may overtake it and end a wait sooner."""
+        run = self._first.run
+        if run.watcher.unseen_code is None or run.ended is None or not any(wait.floor_ms for wait in waits.values()):
+            return waits
+        slow = self._measurer_for(replace(self._usual, unseen_ns=max(2 * run.ended.time, NS_PER_SECOND))).measure()
+        if not slow.run.has_passed:
+            return waits
+        doubt = replace(run.watcher.unseen_code, reason=f"{run.watcher.unseen_code.reason}, and may be overtaken")
+        sooner = {key: each.floor_ms or 0.0 for key, each in slow.waits.items() if not each.expected_to_expire}
+        return {
+            key: _doubted(wait, doubt) if sooner.get(key, math.inf) < (wait.floor_ms or 0.0) else wait
+            for key, wait in waits.items()
+        }
 
     def _with_enforcement(self, key: Key, wait: Wait) -> Wait:
         """A tight ceiling does no harm if the test passes when it expires."""

@@ -134,6 +134,8 @@ def take_unknown_time(
     strand.cause = Cause(strand.cause, machine.scheduler.now, "sleep", doubt.place, doubt=doubt)
     machine.doubts.append(doubt)
     machine.observer.unseen(strand.cause, args, kwargs or {})
+    if not machine.speculating:
+        machine.scheduler.dawdle(doubt)
 
 
 def call_unseen(machine: Machine, callee: Unknown, args: Sequence[Value], kwargs: Names) -> Unknown:

@@ -88,6 +88,8 @@ class Scheduler:
         self.rung: list[Alarm] = []
         self.stacks: set[greenlet] = set()
         self.had_race = False  # two threads could have run in either order
+        self.unseen_ns = 0  # how long unseen work takes
+        self._dawdled: set[Place] = set()
         self._hub = getcurrent()
         self._ready: deque[Strand] = deque()
         self._alarms: list[tuple[int, float, int, Alarm]] = []
@@ -169,6 +171,14 @@ class Scheduler:
             self.arm(alarm)
         self._switch()
         return strand.woken
+
+    def dawdle(self, doubt: Unknown) -> None:
+        """Let unseen work take time, if this run is to show what that changes. Once for each line is enough."""
+        if self.unseen_ns and doubt.place not in self._dawdled:
+            self._dawdled.add(doubt.place)
+            alarm = self.new_alarm(Cause(self.running.cause, self.now + self.unseen_ns, "sleep", doubt.place, "", doubt))
+            alarm.settles = True
+            self.block(None, alarm)
 
     def blocking_owners(self) -> list[Place]:
         """List where the locks were taken that somebody is, or was last, waiting for."""

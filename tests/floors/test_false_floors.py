@@ -1,0 +1,96 @@
+"""Programs whose floor is easily claimed too high. The differential test draws their like only rarely."""
+
+import textwrap
+
+import pytest
+
+from tests.expectations import check_sources
+
+TEST = """\
+import asyncio, threading, time
+from threading import Thread, Timer
+import unseen
+
+{}def test_it():
+    done, log = threading.Event(), []
+{}
+"""
+
+
+def last_wait(body):
+    test = TEST.format("async " * ("await" in body), textwrap.indent(textwrap.dedent(body), "    "))
+    return max(check_sources({"test_it.py": test}).waits, key=lambda wait: wait.line)
+
+
+UNKNOWN = {
+    "an older timer runs on during unseen work": """
+        Timer(0.2, done.set).start()
+        unseen.work()
+        Timer(0.1, done.set).start()
+        assert done.wait(5)""",
+    "a cancellation comes after unseen work": """
+        early = Timer(0.1, done.set)
+        early.start()
+        Thread(target=lambda: (unseen.work(), early.cancel())).start()
+        Timer(0.3, done.set).start()
+        assert done.wait(5)""",
+    "a rival takes the lock after unseen work": """
+        lock = threading.Lock()
+        def hold():
+            unseen.work()
+            with lock:
+                time.sleep(0.3)
+        Thread(target=hold).start()
+        assert lock.acquire(timeout=5)""",
+    "an unrelated timer is due with the cause": """
+        Thread(target=lambda: (time.sleep(0.1), time.sleep(0.1), done.set())).start()
+        unseen.work()
+        Timer(0.2, log.append, [1]).start()
+        time.sleep(1)
+        assert done.is_set()""",
+    "the event has escaped": """
+        unseen.work(done)
+        Timer(0.1, done.set).start()
+        assert done.wait(5)""",
+    "the timer's length is unknown": """
+        Timer(unseen.SECONDS, done.set).start()
+        assert done.wait(5)""",
+}
+
+KNOWN = {
+    "unseen work comes before everything": """
+        unseen.work()
+        Timer(0.2, done.set).start()
+        assert done.wait(5)""",
+    "unseen work is part of the chain": """
+        Thread(target=lambda: (unseen.work(), time.sleep(0.2), done.set())).start()
+        assert done.wait(5)""",
+    "the state comes and goes among many ticks": """
+        def tick():
+            while True:
+                time.sleep(0.03)
+        Thread(target=tick).start()
+        Timer(0.2, done.set).start()
+        Timer(0.205, done.clear).start()
+        Timer(1.5, done.set).start()
+        time.sleep(2)
+        assert done.is_set()""",
+    "a poll just misses a thread, which uses up some of the next floor": """
+        Timer(0.1, done.set).start()
+        task = asyncio.create_task(asyncio.sleep(0.35))
+        while not done.is_set():
+            await asyncio.sleep(0.05)
+        await asyncio.wait_for(task, 5)""",
+}
+
+
+@pytest.mark.parametrize("body", UNKNOWN.values(), ids=UNKNOWN)
+def test_a_floor_that_unseen_code_could_lower_is_unknown(body):
+    wait = last_wait(body)
+    assert wait.floor_ms is None
+    assert wait.unknown.subject.startswith("unseen.")
+
+
+@pytest.mark.parametrize("body", KNOWN.values(), ids=KNOWN)
+def test_the_lowest_floor_is_found(body):
+    assert last_wait(body).floor_ms == 200
