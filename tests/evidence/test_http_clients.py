@@ -157,7 +157,7 @@ def test_the_retries_of_urllib3_are_attempts(server, codes):
     retry = urllib3.Retry(total=3, status_forcelist=[503], allowed_methods=None)
     with record_to("trace.jsonl"), requests.Session() as session:
         session.mount("http://", requests.adapters.HTTPAdapter(max_retries=retry))
-        session.post(url, timeout=0.5)
+        session.post(url, timeout=0.5)  # noqa: LAG302 (the hazard is what this test records)
     assert summary("attempt", "outcome", "status") == [(1, "timeout", None), (2, "error", 503), (3, "ok", 200)]
     assert codes() == ["LAG403"]
 
