@@ -95,7 +95,9 @@ def around_call(folder: Folder, call: Node, frame: Frame, own: list[Control], in
         if scopes.last_name(call) in _EXPECTING and call.args and _names_expiry(call.args[0]):
             return _expiring(inner + own)
         return inner + own
-    changed = limit
+    changed = replace(
+        limit, is_unchecked=isinstance(call.parent, nodes.Expr) and scopes.last_name(call) in ("wait", "join")
+    )
     if _is_denied(call):
         changed = replace(changed, expires=True)
     if _waits_on_nothing(folder, call, frame):

@@ -54,9 +54,7 @@ def passed(call: Node, arguments: Arguments, *, is_inert: bool) -> Iterator[Cont
         return
     values += [argument.value for keyword, argument in arguments.keywords.items() if keyword not in _PAYLOADS]
     for table in values:
-        for name, entry in table.entries.items() if isinstance(table, Table) else ():
-            if naming.is_timeout(name):
-                yield from _setting(name, entry.value, call)
+        yield from options(table, call)
     words = [
         word
         for value in values
@@ -64,6 +62,12 @@ def passed(call: Node, arguments: Arguments, *, is_inert: bool) -> Iterator[Cont
     ]
     for name, number, unit in _FLAG.findall(" ".join(map(arithmetic.as_text, words))):
         yield from _setting(f"{name}_{unit}" if unit else name, Literal(number), call)
+
+
+def options(table: Value, node: Node) -> Iterator[Control]:
+    for name, entry in table.entries.items() if isinstance(table, Table) else ():
+        if naming.is_timeout(name):
+            yield from _setting(name, entry.value, node)
 
 
 def _setting(name: str | None, value: Value, node: Node) -> Iterator[Control]:

@@ -62,6 +62,7 @@ class Control:
     through: tuple[str, ...] = ()  # the working helpers and fixtures that own it, by `path::name`
     handed: bool = False  # in code that is handed to something else to call: a fake, a callback, a thread
     expires: bool = False  # the test passes when this ceiling is reached
+    is_unchecked: bool = False  # nothing looks at whether the wait succeeded
     encloses: bool = False  # a timeout scope or decorator, which may hold other waits
     configures: bool = False  # a setting for later waits, not a wait
     is_guess: bool = False  # only a name suggests that a number here limits a wait

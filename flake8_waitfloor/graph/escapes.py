@@ -37,8 +37,15 @@ def may_wait_on(folder: Folder, callee: Function | Class, name: str, depth: int 
     if name not in node.argnames() and scopes.decorators(node):
         return True  # it is a decorator's own
     holder = name if name in node.argnames() else node.args.kwarg
-    uses = [(use, frame) for use in node.nodes_of_class(nodes.Name) if use.name == holder]
-    return any(_reaches_a_wait(folder, *use, name, depth) for use in uses)
+    uses = [use for use in node.nodes_of_class(nodes.Name) if use.name == holder]
+    return any(_reaches_a_wait(folder, _unpacked(use, name), frame, name, depth) for use in uses)
+
+
+def _unpacked(use: Node, name: str) -> Node:
+    """Step from `kwargs` out to `kwargs["name"]` or `kwargs.get("name")`."""
+    lookup = use.parent.parent if isinstance(use.parent, nodes.Attribute) else use.parent
+    keys = lookup.args[:1] if isinstance(lookup, nodes.Call) else [getattr(lookup, "slice", None)]
+    return lookup if keys and getattr(keys[0], "value", None) == name and use.name != name else use
 
 
 def _is_passed_on_elsewhere(folder: Folder, beside: Node, attribute: str) -> bool:

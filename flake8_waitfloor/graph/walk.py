@@ -131,6 +131,8 @@ class Walk:
             case nodes.Raise() if isinstance(node.exc, nodes.Name | nodes.Attribute):
                 skip = marks.skip_call(self.folder, node.exc.as_string(), Arguments(), node)
                 return [skip] if skip else []
+            case nodes.Return(value=nodes.Dict() | nodes.Call(func=nodes.Name(name="dict"))) if _is_a_hook(frame.scope):
+                return configured.options(self.folder.fold(node.value, frame), node) if self.is_test_code(node) else ()
             case nodes.Assign():
                 return configured.assigned(self.folder, node, frame)
             case nodes.Compare() | nodes.BinOp() if not self.is_test_code(node):
@@ -319,6 +321,12 @@ def _is_called_later(call: Node) -> bool:
     """Tell whether a call's result gets a name that is then called, so that its arguments are read there."""
     name = getattr(call.parent.targets[0], "name", None) if isinstance(call.parent, nodes.Assign) else None
     return name is not None and any(each.func.as_string() == name for each in call.scope().nodes_of_class(nodes.Call))
+
+
+def _is_a_hook(function: Node) -> bool:
+    """Tell a method such as `get_server_options`, whose result a base class that may be unseen puts to use."""
+    is_method = isinstance(function.parent, nodes.ClassDef)
+    return is_method and not {"options", "settings", "config", "kwargs"}.isdisjoint(naming.words(function.name))
 
 
 def _holds_tests(folder: Folder, cls: Class) -> bool:

@@ -103,6 +103,19 @@ def test_a_timeout_counts_though_the_projects_decorator_hides_its_use(old):
     assert outcome(changed(before, TEST, old, "@limited(timeout=60)")) == "LAG201 KILL"
 
 
+def test_a_timeout_is_followed_through_keyword_arguments():
+    before = {
+        "jobs.py": "def submit(link, **options):\n    limit = options.get('timeout')\n    link.read(10, limit)\n",
+        TEST: "from jobs import submit\ndef test_job(link):\n    submit(link, timeout=2)\n",
+    }
+    assert outcome(changed(before, TEST, "2", "20")) == "LAG201 KILL"
+
+
+def test_a_wait_that_expires_unnoticed_is_not_meant_to():
+    test = "import threading\ndef test_job():\n    done = threading.Event()\n    done.wait(1)\n    assert not done.is_set()\n"
+    assert outcome(changed({TEST: test}, TEST, "(1)", "(9)")) == "LAG201 KILL"
+
+
 def test_a_test_keeps_its_history_when_it_moves_to_another_file():
     before = {TEST: PAUSING + "\ndef test_other():\n    assert True\n" * 9}
     moved = {TEST: before[TEST].removeprefix(PAUSING), "tests/test_new.py": PAUSING}

@@ -299,6 +299,7 @@ ON_THE_TEST = [
 
 IN_THE_CLASS = [
     ("timeout = 5", "timeout = 50", RAISE),
+    ("def get_options(self):\n    return {'timeout': 1}", "def get_options(self):\n    return {'timeout': 9}", RAISE),
     ("def setUp(self):\n    self.job = Client(timeout=5)", "def setUp(self):\n    self.job = Client(timeout=9)", RAISE),
     ("", "def tearDown(self):\n    time.sleep(1)", PAUSE),
     ("", "@classmethod\ndef setUpClass(cls):\n    raise unittest.SkipTest('slow')", SKIP),

@@ -69,7 +69,8 @@ class Matcher:
     def _is_seen_to_expire(self, ceiling: Control, waits: list[Wait]) -> bool:
         """A timeout that the test hands to the product expires if it is a term in the floor of a later wait."""
         if waits:
-            return all(wait.expected_to_expire for wait in waits)
+            # One that expires unnoticed is not meant to: it only passes time.
+            return not ceiling.is_unchecked and all(wait.expected_to_expire for wait in waits)
         terms = (term for run in self._runs for wait in run.waits for term in wait.chain)
         return ceiling.ms is not None and any(math.isclose(term.ms, ceiling.ms) and not term.declared for term in terms)
 
