@@ -78,6 +78,7 @@ class Plugin:
         cls._buffer_name = (options.stdin_display_name or "stdin") if "-" in options.filenames else None
         try:
             workspace = cls._workspace(os.getcwd())
+            workspace.project.require_source_roots()
             settings = workspace.project.settings
             if settings.traces or settings.base != "HEAD":
                 workspace.evidence()

@@ -4,7 +4,7 @@ import argparse
 import os
 
 from flake8_waitfloor.cli.options import add_settings_arguments, settings_overrides
-from flake8_waitfloor.engine.run import build_report
+from flake8_waitfloor.engine.run import build_report, find_files
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.render.explain import render_wait
 from flake8_waitfloor.render.pages import rule_page
@@ -23,9 +23,11 @@ def run(arguments: argparse.Namespace) -> int:
         print(rule_page(subject.upper()), end="")
         return 0
     path, line = _location(subject)
-    is_test = os.path.basename(path) != "conftest.py"
-    searched = path if is_test else os.path.dirname(path) or "."
-    report = build_report([searched], settings_overrides(arguments), traces=arguments.traces)
+    overrides = settings_overrides(arguments)
+    [(project, _)] = find_files([path], overrides)
+    # A wait in a fixture or a base class is only reached through the tests that use it.
+    is_shared = project.is_test_code(project.relative(path)) and not project.is_test_file(project.relative(path))
+    report = build_report([os.path.dirname(path) or "." if is_shared else path], overrides, traces=arguments.traces)
     in_file = [wait for wait in report.waits if os.path.abspath(wait.path) == os.path.abspath(path)]
     waits = [wait for wait in in_file if wait.line == line]
     if not waits:

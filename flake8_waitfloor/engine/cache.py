@@ -14,6 +14,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from flake8_waitfloor import __version__
+from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors.results import Deadline, Doubt, FollowedTest, Term, Wait
 from flake8_waitfloor.rules.check import CheckedFile, analyse
 from flake8_waitfloor.rules.finding import Finding
@@ -34,7 +36,11 @@ class _Recording:
         self.folders: dict[str, str] = {}
 
     def read(self, path: str) -> bytes | None:
-        content = self._below.read(path)
+        try:
+            content = self._below.read(path)
+        except WaitfloorError:
+            self.files[path] = "unreadable"
+            raise
         if path not in self.files:
             self.files[path] = "" if content is None else _digest(content)
         return content
@@ -60,7 +66,7 @@ def _this_release() -> str:
     package = Path(__file__).parents[1]
     layers = ("source", "timeline", "models", "models/library", "floors", "rules", "rules/hazards")
     stamps = [(e.name, e.stat().st_mtime_ns) for layer in layers for e in os.scandir(package / layer) if e.is_file()]
-    return _digest(repr((sys.version, sorted(stamps))).encode())
+    return _digest(repr((__version__, sys.version, sorted(stamps))).encode())
 
 
 def _entry_path(project: Project, path: str, is_thorough: bool) -> Path | None:
@@ -76,7 +82,7 @@ def analyse_cached(project: Project, path: str, is_thorough: bool = True) -> Che
     if entry is None:
         return analyse(project, path, is_thorough=is_thorough)
     # Whatever is wrong with an entry, the answer is to make it again.
-    with contextlib.suppress(OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    with contextlib.suppress(WaitfloorError, OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
         if (checked := _load(entry, project.tree, path)) is not None:
             return checked
     tree = _Recording(project.tree)

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,6 +36,7 @@ def find_files(paths: Sequence[str], overrides: Mapping[str, object] | None = No
         if root not in found:
             found[root] = Project.on_disk(root, overrides), {}
         project, listed = found[root]
+        project.require_source_roots()
         relative = project.relative(path)
         if path.is_dir():
             listed |= dict.fromkeys(project.python_files("" if relative == "." else relative))
@@ -96,6 +97,8 @@ def _analyse_all(project: Project, paths: list[str]) -> Iterator[CheckedFile]:
         yield from pool.map(
             analyse_cached, [Project(DiskTree(project.tree.root), project.settings)] * len(paths), paths
         )
+    except BrokenExecutor as error:
+        raise WaitfloorError("a worker process was killed, perhaps for lack of memory") from error
     finally:
         pool.shutdown(cancel_futures=True)
 

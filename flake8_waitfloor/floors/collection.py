@@ -226,6 +226,8 @@ def definitions_of(machine: Machine, case: Case, name: str) -> list[Fixture]:
     """List the fixtures of one name, from a plugin's to the closest."""
     own = case.fixtures.get(name, [])
     plugin = catalog.plugin_fixtures().get(name)
+    if plugin is not None and plugin != "anyio" and machine.project.find_module(plugin, machine.roots):
+        return own  # the plugin's own tests must not meet its model
     if plugin is None or (own and name not in own[0].arguments):
         return own
     return [*(each for each in fixtures_in(machine.module(plugin).attrs) if each.name == name), *own]

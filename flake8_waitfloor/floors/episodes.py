@@ -61,10 +61,16 @@ class Episode:
     doubt: Doubt | None = None
     choices_before_start: int = 0
     choices_before_end: int | None = None
+    changes_before: int = 0  # alarms rung and comparisons with the clock, when it began
+    is_uneventful: bool = False  # from then to the last of its assertions, nothing depended on time
     # The assertions between its end and the next wait or pause.
     assertions: int = 0
     assumed: Doubt | None = None
     asserts: str = ""
+
+    @property
+    def length(self) -> int:
+        return 0 if self.end is None else self.end.time - self.start.time
 
     @property
     def is_poll(self) -> bool:

@@ -8,6 +8,7 @@ from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
 from flake8_waitfloor.floors.collection import Case, Collector
 from flake8_waitfloor.floors.environment import Environment
+from flake8_waitfloor.floors.measuring import Depth
 from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
 from flake8_waitfloor.floors.request import Request, is_near
 from flake8_waitfloor.floors.results import FollowedTest, Wait
@@ -32,6 +33,13 @@ def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Re
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
         return list(_Follower(machine, collector, cases, reach, request).tests())
+
+
+def _located(wait: Wait) -> Wait:
+    """A doubt that arose in a model's own thread or task has no line in the project, so it takes the wait's."""
+    if wait.unknown is None or wait.unknown.path:
+        return wait
+    return replace(wait, unknown=replace(wait.unknown, path=wait.path, line=wait.line))
 
 
 class _Follower:
@@ -100,7 +108,8 @@ class _Follower:
             return self._result(case, self._failed_set_ups[set_up]), False
         config = self._machine.project.pytest_config(case.module.path)
         has_deadline = case.mark("timeout") is not None or config.timeout_ms is not None
-        worlds = Worlds(self._machine, self._environment, case, every_ceiling=self._request.is_thorough or has_deadline)
+        depth = Depth(every_ceiling=self._request.is_thorough or has_deadline, every_floor=self._request.is_thorough)
+        worlds = Worlds(self._machine, self._environment, case, depth)
         first = worlds.first()
         if first.main.run.call_began is None and not first.waits:
             self._failed_set_ups[set_up] = first
@@ -108,7 +117,7 @@ class _Follower:
         is_judged = is_judged and self._request.has_finding(test)
         if set_up not in self._failed_set_ups and (is_judged or self._request.is_thorough):
             test = self._result(case, worlds.all())
-        return replace(test, is_judged=is_judged), any(wait.floor_ms for wait in first.waits.values())
+        return replace(test, is_judged=is_judged), any(wait.floor_ms is not None for wait in first.waits.values())
 
     def _set_up_key(self, case: Case) -> object:
         given = (*case.row.arguments.items(), *case.row.fixture_parameters.items())
@@ -131,7 +140,7 @@ class _Follower:
             why = run.watcher.visited.get(statement, doubt)
             if why is not None and (code.source.path, statement.lineno) not in lines:
                 waits.append(unfollowed.wait_at(code.source, statement, call, case.id, why))
-        waits = [unfollowed.with_declared_cost(project, wait) for wait in waits]
+        waits = [unfollowed.with_declared_cost(project, _located(wait)) for wait in waits]
         if not case.is_meant_to_pass:
             waits = [replace(wait, may_expire=True) for wait in waits]
         limits = deadlines.of_test(case, project.pytest_config(case.module.path), agreed, len(agreed.waits))

@@ -22,6 +22,14 @@ MAX_TURNS_OF_ONE_WAIT = 6  # a statement in a loop is measured this often
 _SUSPECTS_FOR_A_FAILURE = 3
 
 
+@dataclass(frozen=True)
+class Depth:
+    """What is worth a replay."""
+
+    every_ceiling: bool  # even that of a poll that ends at once
+    every_floor: bool  # otherwise one that leaves its wait enough room is given as 0
+
+
 @dataclass
 class Measured:
     run: Run
@@ -30,11 +38,11 @@ class Measured:
 
 
 class Measurer:
-    def __init__(self, machine: Machine, case: Case, world: World, *, every_ceiling: bool = True) -> None:
+    def __init__(self, machine: Machine, case: Case, world: World, depth: Depth) -> None:
         self._machine = machine
         self._case = case
         self._world = world
-        self._every_ceiling = every_ceiling  # even that of a poll that ends at once, which takes a replay to find
+        self._depth = depth
         self._plan = Plan()
         self._found: dict[Key, Found] = {}
         self._mended: dict[Key, Episode] = {}  # as each was when it failed
@@ -51,7 +59,7 @@ class Measurer:
     def measure(self) -> Measured:
         run = self._replay(self._plan)
         for _ in range(MAX_MENDS):
-            mended = None if run.failure is None else self._mend(run)
+            mended = None if run.failure is None or run.suspect is not None else self._mend(run)
             if mended is None:
                 break
             run = mended
@@ -113,7 +121,7 @@ class Measurer:
         return better.has_passed or len(better.watcher.visited) > len(run.watcher.visited) or better.failure is None
 
     def _note_never(self, episode: Episode, proof: Run) -> None:
-        if proof.has_doubts or proof.watcher.unseen_code:
+        if proof.has_doubts or proof.watcher.unseen_code or _may_be_expected(episode):
             return
         if proof.held_locks:
             place = proof.held_locks[-1]
@@ -138,13 +146,16 @@ class Measurer:
     def _wait(self, run: Run, episode: Episode) -> Wait | None:
         as_written = self._mended.get(episode.key, episode)
         ceiling, interval = as_written.ceiling, as_written.interval
-        if episode.kind is Kind.LOOP and episode.end is episode.start and not (self._every_ceiling or episode.parent):
+        if (
+            episode.kind is Kind.LOOP
+            and episode.end is episode.start
+            and not (self._depth.every_ceiling or episode.parent)
+        ):
             return None
         if episode.is_poll and episode.has_expired and episode.assertions and episode.key not in self._mended:
             # A loop that runs out of turns just as the state arrives is saved by the assertion after it.
-            episode.saw_state = (
-                run.is_fine and Search(self._replay, self._plan, episode, has_failed=True).holds_at_end()
-            )
+            search = Search(self._replay, self._plan, episode, has_failed=True)
+            episode.saw_state = run.is_fine and search.holds_at(episode.length)
         if episode.kind is Kind.LOOP and (ceiling is None or not as_written.pauses):
             starved = self._starve(episode)
             if not (as_written.pauses or as_written.is_bounded or (starved and starved.pauses)):
@@ -216,7 +227,19 @@ class Measurer:
             found = Found(self._elapsed(run, episode))
         return self._unless_hidden(run, episode, found)
 
+    def _has_room(self, episode: Episode) -> bool:
+        if episode.ceiling is None:
+            return True
+        settings = self._machine.project.settings
+        enough = round(min(episode.ceiling / (1 + settings.margin), episode.ceiling - settings.min_margin * NS_PER_MS))
+        if episode.kind is not Kind.PAUSE:
+            return episode.length <= enough
+        return enough > 0 and Search(self._replay, self._plan, episode, has_failed=False).holds_at(enough)
+
     def _search(self, episode: Episode) -> Found:
+        is_settled = episode.kind is Kind.PAUSE and episode.is_uneventful
+        if is_settled or (not self._depth.every_floor and self._has_room(episode)):
+            return Found(Floor(0.0) if episode.assumed is None else chains.unknown_floor(episode.assumed))
         if episode.key not in self._found or self._found[episode.key].length is None:
             self._found[episode.key] = Search(self._replay, self._plan, episode, has_failed=False).shortest()
         return self._found[episode.key]
@@ -260,6 +283,15 @@ class Measurer:
 def _no_end(run: Run, episode: Episode) -> Floor:
     why = run.lost or run.failure or run.watcher.unseen_code
     return chains.unknown_floor(why or _here(episode, "the wait does not end"))
+
+
+def _may_be_expected(episode: Episode) -> bool:
+    """Inside `raises`, an expiry is the point, even if the analysis has the wrong idea of its exception."""
+    span = episode.span
+    assert span.source is not None and span.node is not None
+    blocks = (node for node in ast.walk(span.source.tree) if isinstance(node, ast.With))
+    around = (node for node in blocks if node.lineno <= span.node.lineno <= (node.end_lineno or 0))
+    return any("raises" in ast.unparse(item.context_expr).lower() for node in around for item in node.items)
 
 
 def _without(plan: Plan, key: Key) -> dict[Key, int]:

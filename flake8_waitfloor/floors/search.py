@@ -87,9 +87,8 @@ class Search:
         focus = run.watcher.focus
         return run.is_fine and focus is not None and (focus.kind is Kind.PAUSE or not focus.has_expired)
 
-    def holds_at_end(self) -> bool:
-        episode = self._episode
-        return episode.end is not None and self._holds(self._try(episode.end.time - episode.start.time))
+    def holds_at(self, length: int) -> bool:
+        return self._holds(self._try(length))
 
     def shortest(self) -> Found:
         episode = self._episode

@@ -65,6 +65,10 @@ class Watcher(Observer):
     def _cause(self) -> Cause:
         return self._machine.scheduler.running.cause
 
+    @property
+    def _changes(self) -> int:
+        return len(self._machine.scheduler.rung) + self._machine.clock_comparisons
+
     # Episodes
 
     def _begin(self, kind: Kind, span: Span, node: ast.AST | None) -> Episode:
@@ -73,6 +77,7 @@ class Watcher(Observer):
         key = span.node, node, self._counts[span.node, node]
         episode = Episode(key, kind, span, self.open[-1] if self.open else None, self._cause, next_serial())
         episode.choices_before_start = len(self._machine.choices.made)
+        episode.changes_before = self._changes
         self.episodes.append(episode)
         self.open.append(episode)
         if key == self._plan.focus:
@@ -98,6 +103,7 @@ class Watcher(Observer):
         window, self.window = self.window, None
         if window is not None:
             window.choices_before_end = len(self._machine.choices.made)
+            window.is_uneventful = self._changes - window.changes_before <= len(window.alarms) == 1
             if window is self.focus:
                 raise Stop
 

@@ -11,7 +11,7 @@ from flake8_waitfloor.floors import chains
 from flake8_waitfloor.floors.collection import Case
 from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.episodes import Key
-from flake8_waitfloor.floors.measuring import Measured, Measurer
+from flake8_waitfloor.floors.measuring import Depth, Measured, Measurer
 from flake8_waitfloor.floors.results import Doubt, Wait
 from flake8_waitfloor.floors.runs import World
 from flake8_waitfloor.timeline.causes import NS_PER_SECOND
@@ -32,15 +32,15 @@ class Agreed:
 
 
 class Worlds:
-    def __init__(self, machine: Machine, environment: Environment, case: Case, *, every_ceiling: bool) -> None:
+    def __init__(self, machine: Machine, environment: Environment, case: Case, depth: Depth) -> None:
         self._machine = machine
         self._environment = environment
         self._case = case
-        self._every_ceiling = every_ceiling
+        self._depth = depth
         self._start_in(World())
 
     def _measurer_for(self, world: World) -> Measurer:
-        return Measurer(self._machine, self._case, world, every_ceiling=self._every_ceiling)
+        return Measurer(self._machine, self._case, world, self._depth)
 
     def _start_in(self, world: World) -> None:
         self._usual, self._measurer = world, self._measurer_for(world)

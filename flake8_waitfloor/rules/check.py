@@ -42,6 +42,8 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None, is
         source = project.file(path)
     except UnreadableSource as error:
         return CheckedFile(path, findings=(Finding(path, error.line, "LAG900", f"this file {error.problem}"),))
+    except WaitfloorError as error:
+        return CheckedFile(path, findings=(Finding(path, 1, "LAG900", str(error)),))
     if source is None:
         return CheckedFile(path)
     tests: list[FollowedTest] = []

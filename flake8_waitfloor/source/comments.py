@@ -49,13 +49,24 @@ def _declaration(line: int, text: str) -> Declaration:
         return Declaration(line, problem=str(error))
 
 
+def _joined_line(file: SourceFile, line: int) -> str:
+    """Lines that a backslash or a string joins share one comment."""
+    first = 1
+    for token in tokenize.generate_tokens(io.StringIO(file.text).readline):
+        if token.type in (tokenize.NL, tokenize.NEWLINE):
+            if token.end[0] >= line:
+                return "\n".join(file.lines[first - 1 : token.end[0]])
+            first = token.end[0] + 1
+    return ""
+
+
 def is_waived(file: SourceFile, line: int, code: str) -> bool:
     """Tell whether flake8 would hide this code on this line."""
     if "noqa" not in file.text.lower():
         return False
     if any(map(NOQA_FILE.match, file.lines)):
         return True
-    match = NOQA_INLINE_REGEXP.search(file.lines[line - 1])
+    match = NOQA_INLINE_REGEXP.search(_joined_line(file, line))
     if match is None:
         return False
     return match["codes"] is None or code.startswith(tuple(re.findall(r"[^,\s]+", match["codes"])))

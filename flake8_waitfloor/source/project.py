@@ -1,17 +1,20 @@
 """A project: its files, its settings, and how imports find its modules."""
 
+import contextlib
 import fnmatch
 import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.source.files import SourceFile, parse
 from flake8_waitfloor.source.pytest_config import PytestConfig, config_in_folder
 from flake8_waitfloor.source.settings import Settings, load_settings, matches
 from flake8_waitfloor.source.trees import DiskTree, Tree, folders_above
 
-_ROOT_MARKERS = (".git", "pyproject.toml", "setup.cfg", "setup.py", "tox.ini", ".flake8", "pytest.ini")
+_ROOT_MARKERS = (".git", "pyproject.toml", "setup.py")
+_CONFIGS = ("setup.cfg", "tox.ini", ".flake8", "pytest.ini")
 _SOURCE_FOLDERS = ("", "src", "lib")
 _TEST_FOLDERS = frozenset({"test", "tests", "testing", "testsuite", "unittests"})
 _TEST_FILES = ("test_*.py", "*_test.py", "tests.py", "*_tests.py")
@@ -22,14 +25,17 @@ _NEVER_SEARCHED = frozenset({"__pycache__", "node_modules", "site-packages", "bu
 def find_root(start: Path) -> Path:
     """Return the nearest folder from `start` upwards that looks like a project's, else the top of its package."""
     folders = (start, *start.parents)
-    for folder in folders:
-        # A folder of tests may have a config of its own, but the code that it tests is beside it.
-        markers = (".git",) if folder.name in _TEST_FOLDERS else _ROOT_MARKERS
-        if any(os.path.exists(folder / marker) for marker in markers):
-            return folder
-    top = next((folder for folder in folders if not os.path.exists(folder / "__init__.py")), start)
-    nearby = (folder for folder in (top, *top.parents) if folder == top or folder.is_relative_to(Path.cwd()))
-    return next((find_root(folder.parent) for folder in nearby if folder.name in _TEST_FOLDERS), top)
+    marked = next((folder for folder in folders if _holds(folder, *_ROOT_MARKERS, *_CONFIGS)), None)
+    root = marked or next((folder for folder in folders if not _holds(folder, "__init__.py")), start)
+    # A folder of tests may have a config of its own, but the code that it tests lies beside it.
+    for folder in (root,) if marked else (root, *root.parents):
+        if folder.name in _TEST_FOLDERS and Path.cwd() in folder.parents and not _holds(folder, *_ROOT_MARKERS):
+            return find_root(folder.parent)
+    return root
+
+
+def _holds(folder: Path, *names: str) -> bool:
+    return any(os.path.exists(folder / name) for name in names)
 
 
 class Project:
@@ -44,6 +50,12 @@ class Project:
     def on_disk(cls, root: Path, command_line: Mapping[str, object] | None = None) -> "Project":
         tree = DiskTree(root)
         return cls(tree, load_settings(tree, command_line))
+
+    def require_source_roots(self) -> None:
+        """A misspelt root would silently make every floor unknown."""
+        for folder in self.settings.source_roots:
+            if not os.path.isdir(self.tree.root / folder):
+                raise WaitfloorError(f"no such folder in the setting 'source-roots': {folder}")
 
     def relative(self, path: str | Path) -> str:
         """Turn a path as the user typed it into the project's form."""
@@ -86,7 +98,9 @@ class Project:
 
     def is_test_file(self, path: str) -> bool:
         """Tell whether pytest or unittest would look for tests in this file."""
-        patterns = (*_TEST_FILES, *self.pytest_config(path).words("python_files"))
+        patterns = list(_TEST_FILES)
+        with contextlib.suppress(WaitfloorError):  # a broken config is reported for the tests that it governs
+            patterns += self.pytest_config(path).words("python_files")
         return any(
             fnmatch.fnmatchcase(path, f"*{pattern}")
             if "/" in pattern

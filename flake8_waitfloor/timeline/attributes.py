@@ -27,7 +27,12 @@ if TYPE_CHECKING:
 
 
 def get(machine: Machine, owner: Value, name: str) -> Value:
-    if type(owner) is Instance and name in owner.attrs and name not in machine.descriptor_names:
+    if (
+        type(owner) is Instance
+        and name in owner.attrs
+        and name not in machine.descriptor_names
+        and owner.cls.has_plain_lookup
+    ):
         return owner.attrs[name]
     value = find(machine, owner, name, probing=False)
     return _missing(machine, owner, name) if value is MISSING else value
@@ -45,9 +50,7 @@ def find(machine: Machine, owner: Value, name: str, *, probing: bool = True) -> 
     try:
         if kind is not Instance:
             value = _find_in_other(machine, owner, name)
-        elif (
-            "__getattribute__" in machine.descriptor_names and type(hook := cls.lookup("__getattribute__")) is Function
-        ):
+        elif not cls.has_plain_lookup and type(hook := cls.lookup("__getattribute__")) is Function:
             value = calls.call(machine, hook, (owner, name), {})
         else:
             value = find_in_instance(machine, owner, name)
@@ -241,7 +244,7 @@ def assign_plainly(machine: Machine, owner: Value, name: str, value: Value) -> N
         _assign_to_unknown(machine, owner, name, value)
         return
     elif kind is Class and owner.machine is not None:
-        note_member(machine, name, value)
+        note_member(machine, owner, name, value)
     elif kind is not Module and kind is not Function:
         machine.throw("AttributeError", f"cannot set {name!r} on {class_of(owner).name!r}")
     names = owner.attrs
@@ -252,16 +255,11 @@ def assign_plainly(machine: Machine, owner: Value, name: str, value: Value) -> N
         machine.throw("AttributeError", name)
 
 
-def note_member(machine: Machine, name: str, member: Value) -> None:
-    if is_data_descriptor(member) or name == "__getattribute__":
+def note_member(machine: Machine, cls: Class, name: str, member: Value) -> None:
+    if is_data_descriptor(member):
         machine.descriptor_names.add(name)
     if name == "__getattribute__":
-        machine.descriptor_names = _EveryName()
-
-
-class _EveryName(set[str]):
-    def __contains__(self, name: object) -> bool:
-        return True
+        cls.has_plain_lookup = False
 
 
 def _assign_specially(machine: Machine, owner: Instance, name: str, value: Value) -> bool:

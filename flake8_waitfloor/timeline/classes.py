@@ -108,4 +108,4 @@ def _prepare_members(machine: Machine, cls: Class) -> None:
         members.setdefault("__hash__", None)
     for name, member in members.items():
         if type(member) is not Function or name == "__getattribute__":
-            attributes.note_member(machine, name, member)
+            attributes.note_member(machine, cls, name, member)

@@ -24,7 +24,19 @@ from flake8_waitfloor.timeline import (
     variables,
 )
 from flake8_waitfloor.timeline.code import Assign, Evaluate, Frame, Scope
-from flake8_waitfloor.timeline.values import MISSING, Instance, Names, Super, Undecidable, Unknown, Value, payload_of
+from flake8_waitfloor.timeline.values import (
+    MISSING,
+    Function,
+    Instance,
+    Method,
+    Module,
+    Names,
+    Super,
+    Undecidable,
+    Unknown,
+    Value,
+    payload_of,
+)
 
 
 def compile_expression(scope: Scope, node: ast.expr | None) -> Evaluate:
@@ -47,7 +59,14 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Evaluate:
 
     def evaluate(frame: Frame) -> Value:
         value = owner(frame)
-        if type(value) is Instance and name in value.attrs and name not in frame.machine.descriptor_names:
+        kind = type(value)
+        if kind is Instance:
+            if name not in frame.machine.descriptor_names and value.cls.has_plain_lookup:
+                if name in value.attrs:
+                    return value.attrs[name]
+                if type(member := value.cls.lookup(name)) is Function:
+                    return Method(member, value)
+        elif kind is Module and name in value.attrs:
             return value.attrs[name]
         return get(frame.machine, value, name)
 
@@ -262,8 +281,11 @@ def _call(scope: Scope, node: ast.Call) -> Evaluate:
         positional = [compile_expression(scope, arg) for arg in node.args]
         named = [(str(k.arg), compile_expression(scope, k.value)) for k in node.keywords]
 
+        count = len(positional)
+
         def plainly(frame: Frame) -> Value:
-            callee, args = function(frame), [arg(frame) for arg in positional]
+            callee = function(frame)
+            args = [arg(frame) for arg in positional] if count > 1 else (positional[0](frame),) if count else ()
             kwargs = {name: value(frame) for name, value in named} if named else {}
             frame.node = node
             return call(frame.machine, callee, args, kwargs)

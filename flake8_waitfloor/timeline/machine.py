@@ -65,7 +65,8 @@ class Machine:
         nothing = SourceFile("", "", ast.Module([], []))
         self.root = self.frame = Frame(self, Code(nothing.tree, nothing, Origin.MODEL), self.builtins, (), {}, None)
         self.steps = self.module_limit = 0
-        self.looks_at_clock = 0  # how often a driver has compared the time with something
+        self.clock_comparisons = 0
+        self.looks_at_clock = 0  # those of the comparisons that a driver has made
         self.reader: effects.Reader | None = None  # while an escaped function is being read
         self._abandoned: list[Frame] = []
         self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)

@@ -176,7 +176,9 @@ class Scheduler:
         """Let unseen work take time, if this run is to show what that changes. Once for each line is enough."""
         if self.unseen_ns and doubt.place not in self._dawdled:
             self._dawdled.add(doubt.place)
-            alarm = self.new_alarm(Cause(self.running.cause, self.now + self.unseen_ns, "sleep", doubt.place, "", doubt))
+            alarm = self.new_alarm(
+                Cause(self.running.cause, self.now + self.unseen_ns, "sleep", doubt.place, "", doubt)
+            )
             alarm.settles = True
             self.block(None, alarm)
 

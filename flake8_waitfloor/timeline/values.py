@@ -106,7 +106,19 @@ class Unknown:
 
 
 class Class:
-    __slots__ = ("attrs", "bases", "host", "is_model", "machine", "meta", "mro", "name", "serial", "unknown_base")
+    __slots__ = (
+        "attrs",
+        "bases",
+        "has_plain_lookup",
+        "host",
+        "is_model",
+        "machine",
+        "meta",
+        "mro",
+        "name",
+        "serial",
+        "unknown_base",
+    )
 
     def __init__(self, name: str, bases: tuple[Class, ...], attrs: Names, machine: Machine | None = None) -> None:
         self.name = name
@@ -118,6 +130,7 @@ class Class:
         self.host: type | None = next((base.host for base in bases if base.host), None)
         self.unknown_base: Unknown | None = None
         self.is_model = False
+        self.has_plain_lookup: bool = all(base.has_plain_lookup for base in bases)  # it has no `__getattribute__`
         self.serial = next_serial()
 
     def lookup(self, name: str) -> Value:
