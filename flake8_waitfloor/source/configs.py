@@ -15,6 +15,15 @@ def read_toml(tree: Tree, path: str) -> dict[str, Any]:
         raise WaitfloorError(f"{path} does not parse: {error}") from error
 
 
+def toml_table(tree: Tree, path: str, *keys: str) -> dict[str, Any]:
+    table = read_toml(tree, path)
+    for depth, key in enumerate(keys, 1):
+        table = table.get(key, {})
+        if not isinstance(table, dict):
+            raise WaitfloorError(f"{'.'.join(keys[:depth])} in {path} must be a table")
+    return table
+
+
 def read_ini(tree: Tree, path: str) -> dict[str, dict[str, str]]:
     parser = configparser.RawConfigParser(strict=False)
     try:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from flake8_waitfloor.source.configs import read_ini, read_toml
+from flake8_waitfloor.source.configs import read_ini, toml_table
 from flake8_waitfloor.source.trees import Tree
 
 # In pytest's order. The first that qualifies is the only one used.
@@ -58,10 +58,10 @@ def read_pytest_config(tree: Tree, path: str) -> PytestConfig | None:
     """Read one candidate file, or return None if pytest would pass it over."""
     name = posixpath.basename(path)
     if name == "pyproject.toml":
-        table = read_toml(tree, path).get("tool", {}).get("pytest", {})
+        table = toml_table(tree, path, "tool", "pytest")
         values = table.get("ini_options", table or None)
     elif name.endswith(".toml"):
-        values = read_toml(tree, path).get("pytest", {})
+        values = toml_table(tree, path, "pytest")
     elif name.endswith("pytest.ini"):
         values = read_ini(tree, path).get("pytest", {})
     else:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from flake8_waitfloor.errors import WaitfloorError
-from flake8_waitfloor.source.configs import read_ini, read_toml
+from flake8_waitfloor.source.configs import read_ini, toml_table
 from flake8_waitfloor.source.durations import MS_PER_UNIT, parse_duration
 from flake8_waitfloor.source.trees import Tree, folders_above
 
@@ -160,10 +160,7 @@ def load_settings(tree: Tree, command_line: Mapping[str, object] | None = None) 
 
 
 def _from_pyproject(tree: Tree) -> tuple[str, Mapping[str, object]]:
-    table = read_toml(tree, "pyproject.toml").get("tool", {}).get("waitfloor", {})
-    if not isinstance(table, dict):
-        raise WaitfloorError("tool.waitfloor in pyproject.toml must be a table")
-    return "pyproject.toml", table
+    return "pyproject.toml", toml_table(tree, "pyproject.toml", "tool", "waitfloor")
 
 
 def _from_flake8(tree: Tree) -> tuple[str, Mapping[str, object]]:

@@ -1,0 +1,49 @@
+"""The codes, their pages and the manual stay in step."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from flake8_waitfloor.render.pages import rule_page
+from flake8_waitfloor.rules.finding import RULES
+from flake8_waitfloor.source.settings import OPTION_HELP
+from tests.expectations import check_sources
+
+ROOT = Path(__file__).parents[2]
+PACKAGE = ROOT / "flake8_waitfloor"
+OUTLINE = ["What it does", "Why it matters", "Example", "Use instead", "Where it can be wrong"]
+
+
+def codes_in(paths):
+    return {code for path in paths for code in re.findall(r"LAG\d{3}", path.read_text("utf-8"))}
+
+
+def test_the_source_the_pages_and_the_manual_have_the_same_codes():
+    assert {code for code in codes_in(PACKAGE.rglob("*.py")) if code != "LAG200"} == RULES.keys()  # that is a bound
+    assert {page.stem for page in (PACKAGE / "rules/pages").iterdir()} == RULES.keys()
+    assert codes_in([ROOT / "docs/rules.md"]) == RULES.keys()
+
+
+@pytest.mark.parametrize("code", RULES)
+def test_a_page_has_the_outline(code):
+    page = rule_page(code)
+    assert page.startswith(f"# {code}: {RULES[code]}\n")
+    assert re.findall(r"^## (.*)", page, re.MULTILINE) == OUTLINE
+
+
+@pytest.mark.parametrize("code", ["LAG101", "LAG102", "LAG103", "LAG104", "LAG301", "LAG900"])
+def test_a_pages_example_gets_its_finding(code):
+    example = re.search(r"## Example\s+```python\n(.*?)```", rule_page(code), re.DOTALL)[1]
+    checked = check_sources({"test_page.py": f"import pytest, threading, time\n{example}"})
+    assert [finding.code for finding in checked.findings] == [code]
+
+
+def test_every_setting_is_in_the_manual():
+    page = (ROOT / "docs/settings.md").read_text("utf-8")
+    assert [key for key in OPTION_HELP if f"| `{key}` |" not in page] == []
+
+
+def test_the_architecture_page_names_files_that_exist():
+    named = re.findall(r"`((?:\w+/)+(?:\w+\.py)?|\w+\.py)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert [name for name in named if not ((PACKAGE / name).exists() or (ROOT / name).exists())] == []
