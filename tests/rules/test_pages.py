@@ -5,9 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from flake8_waitfloor.floors import search, watcher, worlds
 from flake8_waitfloor.render.pages import rule_page
 from flake8_waitfloor.rules.finding import RULES
+from flake8_waitfloor.source.files import MAX_FILE_BYTES
 from flake8_waitfloor.source.settings import OPTION_HELP
+from flake8_waitfloor.timeline import limits
 from tests.expectations import check_sources
 
 ROOT = Path(__file__).parents[2]
@@ -42,6 +45,27 @@ def test_a_pages_example_gets_its_finding(code):
 def test_every_setting_is_in_the_manual():
     page = (ROOT / "docs/settings.md").read_text("utf-8")
     assert [key for key in OPTION_HELP if f"| `{key}` |" not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("row", "values"),
+    [
+        ("One run", [limits.MAX_RUN_STEPS]),
+        ("One thread", [limits.MAX_BUSY_STEPS]),
+        ("One import", [limits.MAX_MODULE_STEPS, limits.MAX_MODULE_STATEMENT_STEPS]),
+        ("The ways", [worlds.MAX_WORLDS, worlds.MAX_TEST_STEPS]),
+        ("The search", [search.MAX_TRIALS]),
+        ("Calls to unseen code", [watcher.MAX_UNSEEN_CALLS]),
+        ("Reading the callbacks", [limits.MAX_ESCAPE_STEPS]),
+        ("Nested calls", [limits.MAX_DEPTH]),
+        ("Threads", [limits.MAX_THREADS, limits.MAX_GENERATORS]),
+        ("A string", [limits.MAX_ITEMS, limits.MAX_INT_BITS]),
+        ("A file", [MAX_FILE_BYTES]),
+    ],
+)
+def test_docs_floors_md_states_the_limits_in_force(row, values):
+    (stated,) = re.findall(rf"^\| {row}.*?\|(.*)", (ROOT / "docs/floors.md").read_text("utf-8"), re.MULTILINE)
+    assert list(map(int, re.findall(r"\d+", stated.replace(",", "")))) == values
 
 
 def test_the_architecture_page_names_files_that_exist():
