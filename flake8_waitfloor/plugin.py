@@ -8,10 +8,8 @@ from pathlib import Path
 from tokenize import detect_encoding
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from flake8_waitfloor.engine import files
-from flake8_waitfloor.errors import WaitfloorError
-from flake8_waitfloor.rules.check import SlowestRecorded, one_line
-from flake8_waitfloor.rules.finding import Finding
+from flake8_waitfloor.errors import WaitfloorError, one_line
+from flake8_waitfloor.rules.signs import may_have_a_finding
 from flake8_waitfloor.source.files import adopt
 from flake8_waitfloor.source.project import Project, find_root
 from flake8_waitfloor.source.settings import FLAKE8_PREFIX, OPTION_HELP
@@ -19,6 +17,8 @@ from flake8_waitfloor.source.trees import Overlay
 
 if TYPE_CHECKING:
     from flake8_waitfloor.gate.raises import Base
+    from flake8_waitfloor.rules.check import SlowestRecorded
+    from flake8_waitfloor.rules.finding import Finding
 
 
 class _Workspace:
@@ -30,20 +30,25 @@ class _Workspace:
 
     def evidence(self) -> "tuple[SlowestRecorded | None, Base | None]":
         if self._evidence is None:
-            from flake8_waitfloor.gate.raises import Base  # only test code is compared with its history
+            from flake8_waitfloor.engine import files
+            from flake8_waitfloor.gate.raises import Base
 
             project = self.project
             self._evidence = files.recorded_times(project), Base.open(project.tree.root, project.settings.base)
         return self._evidence
 
-    def findings(self, filename: str, tree: ast.Module, lines: Sequence[str], is_buffer: bool) -> Sequence[Finding]:
+    def findings(self, filename: str, tree: ast.Module, lines: Sequence[str], is_buffer: bool) -> "Sequence[Finding]":
         project, path = self.project, self.project.relative(filename)
         if project.is_excluded(path):
             return ()
         content = _encoded(lines) if is_buffer else project.tree.read(path)
+        adopt(path, content or b"", tree)
+        if not project.is_test_code(path) and not may_have_a_finding("".join(lines)):
+            return ()
+        from flake8_waitfloor.engine import files  # an editor starts a process for each file, and most end above
+
         if is_buffer:
             project = Project(Overlay(project.tree, {path: content}), project.settings)
-        adopt(path, content or b"", tree)
         slowest, base = self.evidence() if project.is_test_code(path) else (None, None)
         return files.check(project, path, slowest, base).findings
 
@@ -102,6 +107,7 @@ class Plugin:
             findings = self._workspace(os.path.dirname(filename)).findings(filename, self._tree, self._lines, is_buffer)
         except Exception as error:  # an exception here would cost every file its findings
             cause = str(error) if isinstance(error, WaitfloorError) else f"{type(error).__name__}: {error}"
-            findings = [Finding(filename, 1, "LAG900", f"waitfloor failed on this file ({one_line(cause)})")]
+            yield 1, 0, f"LAG900 waitfloor failed on this file ({one_line(cause)})", type(self)
+            return
         for finding in findings:
             yield finding.line, finding.column, f"{finding.code} {finding.message}", type(self)

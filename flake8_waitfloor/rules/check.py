@@ -1,12 +1,12 @@
 """Every finding that one file has on its own, with no base to compare it with."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from flake8_waitfloor.errors import WaitfloorError
+from flake8_waitfloor.errors import WaitfloorError, one_line
 from flake8_waitfloor.floors.request import Request
 from flake8_waitfloor.floors.results import FollowedTest, Wait
-from flake8_waitfloor.rules import leaked_lock, short_wait, tight_deadline, unsafe_retry
+from flake8_waitfloor.rules import short_wait, signs, tight_deadline
 from flake8_waitfloor.rules.finding import Finding
 from flake8_waitfloor.source.comments import declarations
 from flake8_waitfloor.source.files import SourceFile, UnreadableSource
@@ -52,8 +52,7 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None, is
     ]
     steps: list[Callable[[], None]] = [
         lambda: tests.extend(_follow(project, source, only, is_thorough)),
-        lambda: findings.extend(leaked_lock.check(source)),
-        lambda: findings.extend(unsafe_retry.check(source)),
+        lambda: findings.extend(_hazards(source)),
     ]
     for step in steps:
         try:
@@ -65,6 +64,17 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None, is
             if __import__("os").environ.get("WFDEBUG"):
                 __import__("traceback").print_exc(-8)
     return CheckedFile(path, tuple(tests), tuple(findings))
+
+
+def _hazards(source: SourceFile) -> Iterator[Finding]:
+    if signs.may_leak_a_lock(source.text):
+        from flake8_waitfloor.rules import leaked_lock
+
+        yield from leaked_lock.check(source)
+    if signs.may_retry_a_request(source.text):
+        from flake8_waitfloor.rules import unsafe_retry
+
+        yield from unsafe_retry.check(source)
 
 
 def _follow(
@@ -118,7 +128,3 @@ def _in_file(project: Project, path: str, tests: tuple[FollowedTest, ...], findi
 
 def _crash(path: str, line: int, what: str, error: str) -> Finding:
     return Finding(path, line, "LAG900", f"waitfloor failed on {what}; the rest is still checked ({one_line(error)})")
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())[:300]

@@ -10,6 +10,7 @@ from flake8_waitfloor.rules.finding import Finding
 from flake8_waitfloor.rules.hazards.lock_paths import Path, PathFinder, TooManyPaths
 from flake8_waitfloor.rules.hazards.lock_uses import LockUses, acquired_lock
 from flake8_waitfloor.rules.hazards.outline import Function, Outline, dotted, last_name, own_nodes, statements
+from flake8_waitfloor.rules.signs import may_leak_a_lock
 from flake8_waitfloor.source.files import SourceFile
 
 _ACQUIRE = re.compile(r"\.acquire\(")
@@ -18,7 +19,7 @@ _SAYS_IT_HOLDS = re.compile(r"(?i)(?:caller|must|should)\b[^.]*\breleas|\b(?:wit
 
 
 def check(file: SourceFile) -> list[Finding]:
-    if ".acquire(" not in file.text or ".release" not in file.text:
+    if not may_leak_a_lock(file.text):
         return []
     outline = Outline(file)
     findings: list[Finding] = []

@@ -1,7 +1,6 @@
 """LAG302: a POST or PATCH is retried after the server may have received it, without a stable idempotency key."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from flake8_waitfloor.rules.finding import Finding
@@ -9,17 +8,16 @@ from flake8_waitfloor.rules.hazards.definitions import Definitions
 from flake8_waitfloor.rules.hazards.http_requests import key_of, read_request
 from flake8_waitfloor.rules.hazards.outline import Outline
 from flake8_waitfloor.rules.hazards.retries import Retries, Retry
+from flake8_waitfloor.rules.signs import MOCKS, may_retry_a_request
 from flake8_waitfloor.source.files import SourceFile
 
 _SENDERS = frozenset({"post", "patch", "request", "stream", "urlopen"})
-_MOCKS = ("mock", "mocker")
-_SIGNS_OF_RETRYING = ("except", "suppress", "etry", "backoff", "status", ".ok")
 _PROBLEMS = {"missing": "has no idempotency key", "changing": "its idempotency key changes between attempts"}
 _REMEDY = "make one Idempotency-Key before the first attempt and send it each time, or retry only connect errors"
 
 
 def check(file: SourceFile) -> list[Finding]:
-    if not _may_send(file.text) or not any(word in file.text for word in _SIGNS_OF_RETRYING):
+    if not may_retry_a_request(file.text):
         return []
     definitions = Definitions(Outline(file))
     findings = []
@@ -32,24 +30,9 @@ def check(file: SourceFile) -> list[Finding]:
     return sorted(findings)
 
 
-def _may_send(text: str) -> bool:
-    """Rule out nearly every file with plain searches, which cost far less than a walk of its tree."""
-    if "post(" in text or "urlopen(" in text or ((".request(" in text or ".stream(" in text) and _names_method(text)):
-        return True
-    if "from requests import" in text or "from httpx import" in text:
-        return True
-    return ".patch(" in text and any(
-        not text.endswith(_MOCKS, 0, each.start()) for each in re.finditer(r"\.patch\(", text)
-    )
-
-
-def _names_method(text: str) -> bool:
-    return any(word in text for word in ("POST", "PATCH", '"post"', "'post'", '"patch"', "'patch'"))
-
-
 def _may_be_unsafe(call: ast.Call, outline: Outline) -> bool:
     owner, _, name = outline.canonical(call.func).rpartition(".")
-    return name in _SENDERS and not owner.endswith(_MOCKS) and bool(call.args or call.keywords)
+    return name in _SENDERS and not owner.endswith(MOCKS) and bool(call.args or call.keywords)
 
 
 def _problems(call: ast.Call, definitions: Definitions) -> Iterator[Finding]:

@@ -1,7 +1,6 @@
 """TOML and INI files as plain dictionaries. A missing file is empty."""
 
 import configparser
-import tomllib
 from typing import Any
 
 from flake8_waitfloor.errors import WaitfloorError
@@ -9,8 +8,13 @@ from flake8_waitfloor.source.trees import Tree
 
 
 def read_toml(tree: Tree, path: str) -> dict[str, Any]:
+    content = tree.read(path)
+    if content is None:
+        return {}
+    import tomllib  # it takes as long to import as the rest of the plugin's start
+
     try:
-        return tomllib.loads((tree.read(path) or b"").decode("utf-8-sig"))
+        return tomllib.loads(content.decode("utf-8-sig"))
     except ValueError as error:
         raise WaitfloorError(f"{path} does not parse: {error}") from error
 
