@@ -9,7 +9,7 @@ from tokenize import detect_encoding
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from flake8_waitfloor.errors import WaitfloorError, one_line
-from flake8_waitfloor.rules.signs import may_have_a_finding
+from flake8_waitfloor.rules.signs import may_be_test_code, may_have_a_finding
 from flake8_waitfloor.source.files import adopt
 from flake8_waitfloor.source.project import Project, find_root
 from flake8_waitfloor.source.settings import FLAKE8_PREFIX, OPTION_HELP
@@ -43,7 +43,8 @@ class _Workspace:
             return ()
         content = _encoded(lines) if is_buffer else project.tree.read(path)
         adopt(path, content or b"", tree)
-        if not project.is_test_code(path) and not may_have_a_finding("".join(lines)):
+        text = "".join(lines)
+        if not (may_have_a_finding(text) or (may_be_test_code(path, text) and project.is_test_code(path))):
             return ()
         from flake8_waitfloor.engine import files  # an editor starts a process for each file, and most end above
 

@@ -94,8 +94,6 @@ class _Follower:
             except WaitfloorError:
                 raise
             except Exception as error:  # one test must not cost the others their findings
-                if __import__("os").environ.get("WFDEBUG"):
-                    __import__("traceback").print_exc(-6)
                 code, crash = row.written.code, f"{type(error).__name__}: {error}"
                 test, has_floor = FollowedTest(row.id, code.source.path, code.node.lineno, crash=crash), False
             barren[numbers] += -len(rows) if has_floor else 1

@@ -61,8 +61,6 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None, is
             findings.append(Finding(path, 1, "LAG900", one_line(str(error))))
         except Exception as error:  # an exception in a plugin would cost every file its findings
             findings.append(_crash(path, 1, "this file", f"{type(error).__name__}: {error}"))
-            if __import__("os").environ.get("WFDEBUG"):
-                __import__("traceback").print_exc(-8)
     return CheckedFile(path, tuple(tests), tuple(findings))
 
 

@@ -14,6 +14,11 @@ def may_retry_a_request(text: str) -> bool:
     return _may_send(text) and any(word in text for word in _SIGNS_OF_RETRYING)
 
 
+def may_be_test_code(path: str, text: str) -> bool:
+    """Only pytest's config can tell for sure, and reading that takes time."""
+    return "test" in path.lower() or "assert" in text or "pytest" in text
+
+
 def may_have_a_finding(text: str) -> bool:
     """This holds for product code only. A malformed declaration is a finding too."""
     return may_leak_a_lock(text) or may_retry_a_request(text) or "waitfloor" in text.lower()

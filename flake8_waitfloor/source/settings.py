@@ -160,6 +160,8 @@ def load_settings(tree: Tree, command_line: Mapping[str, object] | None = None) 
 
 
 def _from_pyproject(tree: Tree) -> tuple[str, Mapping[str, object]]:
+    if b"waitfloor" not in (tree.read("pyproject.toml") or b""):
+        return "", {}  # parsing it would be most of the plugin's start
     return "pyproject.toml", toml_table(tree, "pyproject.toml", "tool", "waitfloor")
 
 
