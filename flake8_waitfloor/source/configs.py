@@ -11,7 +11,8 @@ def read_toml(tree: Tree, path: str) -> dict[str, Any]:
     content = tree.read(path)
     if content is None:
         return {}
-    import tomllib  # it takes as long to import as the rest of the plugin's start
+    import io
+import tomllib  # it takes as long to import as the rest of the plugin's start
 
     try:
         return tomllib.loads(content.decode("utf-8-sig"))
@@ -31,7 +32,7 @@ def toml_table(tree: Tree, path: str, *keys: str) -> dict[str, Any]:
 def read_ini(tree: Tree, path: str) -> dict[str, dict[str, str]]:
     parser = configparser.RawConfigParser(strict=False)
     try:
-        parser.read_string((tree.read(path) or b"").decode("utf-8-sig"), path)
+        parser.read_file(io.TextIOWrapper(io.BytesIO(tree.read(path) or b""), "utf-8-sig"), path)
     except (configparser.Error, ValueError) as error:
         raise WaitfloorError(f"{path} does not parse: {' '.join(str(error).split())}") from error
     return {name: dict(parser[name]) for name in parser.sections()}

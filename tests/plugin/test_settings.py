@@ -20,10 +20,10 @@ def test_the_command_line_wins_over_flake8s_config_and_that_over_pyproject(works
     assert "margin 800 ms" in workspace.reported("--margin=80%")[0]
 
 
-@pytest.mark.parametrize("name", ["tox.ini", ".flake8"])
-def test_settings_from_several_files_combine(workspace, name):
+@pytest.mark.parametrize(("name", "newline"), [("tox.ini", "\r\n"), (".flake8", "\r")])
+def test_settings_from_several_files_combine(workspace, name, newline):
     pyproject = '[tool.waitfloor]\nmargin = "0%"'
-    workspace.write({"pyproject.toml": pyproject, name: "[flake8]\nwaitfloor_min_margin = 0.3s"})
+    workspace.write({"pyproject.toml": pyproject, name: f"[flake8]{newline}waitfloor_min_margin = 0.3s"})
     assert "margin 300 ms" in both(workspace)[0]
 
 
