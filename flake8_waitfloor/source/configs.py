@@ -1,6 +1,7 @@
 """TOML and INI files as plain dictionaries. A missing file is empty."""
 
 import configparser
+import io
 from typing import Any
 
 from flake8_waitfloor.errors import WaitfloorError
@@ -11,8 +12,7 @@ def read_toml(tree: Tree, path: str) -> dict[str, Any]:
     content = tree.read(path)
     if content is None:
         return {}
-    import io
-import tomllib  # it takes as long to import as the rest of the plugin's start
+    import tomllib  # it takes as long to import as the rest of the plugin's start
 
     try:
         return tomllib.loads(content.decode("utf-8-sig"))
