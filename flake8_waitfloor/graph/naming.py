@@ -73,7 +73,7 @@ def is_pause(name: str) -> bool:
 
 
 def is_duration(name: str) -> bool:
-    return is_timeout(name) or bool(unit_ms(name) and name != "s") or not _DELAYS.isdisjoint(words(name))
+    return names_a_timeout(name) or bool(unit_ms(name) and name != "s") or not _DELAYS.isdisjoint(words(name))
 
 
 def is_attempt_count(name: str) -> bool:

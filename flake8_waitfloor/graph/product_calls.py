@@ -122,7 +122,8 @@ def lost_timeouts(
 
 def _untraced(walk: "Walk", callee: Function | Class, name: str, given: Lazy, place: Place) -> Control | None:
     """An argument named like a timeout that was lost from sight counts, unless it is provably data."""
-    amount = duration(given.value, naming.unit_ms(name) or 1000.0) if naming.is_timeout(name) else None
+    is_named = naming.is_timeout(name) or (naming.words(name)[:1] == ("timeout",) and isinstance(given.value, Quantity))
+    amount = duration(given.value, naming.unit_ms(name) or 1000.0) if is_named else None
     if amount is None or not escapes.may_wait_on(walk.folder, callee, name):
         return None
     return Control("ceiling", (place,), name, amount)

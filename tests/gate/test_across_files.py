@@ -112,7 +112,8 @@ def test_a_timeout_is_followed_through_keyword_arguments():
 
 
 def test_a_wait_that_expires_unnoticed_is_not_meant_to():
-    test = "import threading\ndef test_job():\n    done = threading.Event()\n    done.wait(1)\n    assert not done.is_set()\n"
+    test = "import threading\ndef test_job():\n    done = threading.Event()\n    done.wait(1)\n"
+    test += "    assert not done.is_set()\n"
     assert outcome(changed({TEST: test}, TEST, "(1)", "(9)")) == "LAG201 KILL"
 
 

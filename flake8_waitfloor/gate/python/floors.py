@@ -15,7 +15,7 @@ def node_name(unit: Unit) -> str:
 
 
 class Floors:
-    """Each file is checked once: for every floor of the tests in `measured`, and for the findings of those in `linted`."""
+    """Checks each file once: for all the floors of the `measured` tests, and for the findings of the `linted` ones."""
 
     def __init__(
         self,
