@@ -12,7 +12,7 @@ from flake8_waitfloor.source.files import SourceFile, parse
 
 _LIBRARY = Path(__file__).with_name("library")
 # Models of submodules, by file. Every other file is named after its top-level package.
-_DOTTED = {"concurrent_futures": "concurrent.futures", "unittest_mock": "unittest.mock"}
+_DOTTED = {"concurrent_futures": "concurrent.futures", "unittest_mock": "unittest.mock", "urllib_parse": "urllib.parse"}
 
 
 @functools.cache

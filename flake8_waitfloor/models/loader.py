@@ -2,7 +2,7 @@
 
 import sys
 
-from flake8_waitfloor.models import catalog, natives, primitive_calls
+from flake8_waitfloor.models import catalog, natives, primitive_calls, text_natives
 from flake8_waitfloor.source.comments import Declaration
 from flake8_waitfloor.timeline import attributes, imports
 from flake8_waitfloor.timeline.code import Origin
@@ -25,7 +25,7 @@ _ABSENT = frozenset(
     """Queue StringIO cStringIO cPickle ConfigParser __builtin__ copy_reg dummy_thread httplib thread urllib2 urlparse
     _winapi _winreg msvcrt nt winreg win32api win32con win32event pywintypes __pypy__ java""".split()
 )
-_NATIVE = natives.MODULES | {"primitives": primitive_calls.NAMES}
+_NATIVE = natives.MODULES | text_natives.MODULES | {"primitives": primitive_calls.NAMES}
 
 
 class Models:

@@ -42,6 +42,25 @@ def _on_list(operation: Run) -> Run:
     return run
 
 
+def _bisect(find: Run) -> Run:
+    def run(machine: Machine, a: Value, x: Value, lo: Value = 0, hi: Value = None, *, key: Value = None) -> Value:
+        items = payload_of(a) if type(payload_of(a)) in (list, tuple) else iteration.to_list(machine, a)
+        host.require_certain(machine, items)
+        host.require_comparable(machine, (x,))
+        by = None if key is None else lambda item: machine.call(key, item)
+        return host.perform(machine, find, items, x, lo, len(items) if hi is None else hi, key=by)
+
+    return run
+
+
+def _insort(find: Run) -> Run:
+    def change(machine: Machine, items: Value, x: Value, *bounds: Value, key: Value = None, **named: Value) -> None:
+        index = _bisect(find)(machine, items, x if key is None else machine.call(key, x), *bounds, key=key, **named)
+        host.perform(machine, lambda: items.insert(index, x))
+
+    return methods.mutator(change)
+
+
 def _heapify(machine: Machine, items: Value) -> None:
     host.require_comparable(machine, (items,))
     host.perform(machine, heapq.heapify, items)
@@ -100,10 +119,8 @@ MODULES: dict[str, Names] = {
         "nlargest": _extremes(reverse=True),
     },
     "bisect": {
-        **{name: _on_list(getattr(bisect, name)) for name in ("bisect", "bisect_left", "bisect_right")},
-        **{
-            name: methods.mutator(_on_list(getattr(bisect, name))) for name in ("insort", "insort_left", "insort_right")
-        },
+        **{f"bisect{side}": _bisect(getattr(bisect, f"bisect{side}")) for side in ("", "_left", "_right")},
+        **{f"insort{side}": _insort(getattr(bisect, f"bisect{side}")) for side in ("", "_left", "_right")},
     },
     "json": {
         "dumps": _json(json.dumps),

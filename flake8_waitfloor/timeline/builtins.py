@@ -1,4 +1,4 @@
-"""The builtin functions. None of them can import, evaluate or reach a host object."""
+"""The builtin functions. None of them can make the host import or evaluate, or reach a host object."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from flake8_waitfloor.timeline import (
     conditions,
     escape,
     host,
+    imports,
     iteration,
     methods,
     objects,  # noqa: F401 - importing it gives the builtin classes their methods
@@ -60,7 +61,7 @@ _NAMES: Names = {
     "__debug__": True,
 }
 _INERT = ("open", "memoryview", "compile", "ascii", "help")
-_UNSEEN = ("input", "breakpoint", "exit", "quit", "__import__")
+_UNSEEN = ("input", "breakpoint", "exit", "quit")
 
 
 def new_module() -> Module:
@@ -104,6 +105,18 @@ def _eval(machine: Machine, /, *args: Value) -> Value:
 
 
 _NAMES["exec"] = _NAMES["eval"]
+
+
+def _import(
+    machine: Machine, name: Value, globals: Value = None, locals: Value = None, fromlist: Value = (), level: Value = 0
+) -> Value:
+    if type(name) is not str or type(level) is not int or level or not all(name.split(".")):
+        return escape.call_unseen(machine, machine.unknown("a module's name is not known"), (), {})
+    module = imports.import_module(machine, name)
+    return module if fromlist else imports.import_module(machine, name.partition(".")[0])
+
+
+_NAMES["__import__"] = Native("__import__", _import)
 
 
 @_builtin

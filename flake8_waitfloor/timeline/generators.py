@@ -208,6 +208,8 @@ def _thrown(machine: Machine, error: Value, value: Value = None, _traceback: Val
         error = (
             value if type(value) in (Instance, Unknown) else machine.call(error, *(() if value is None else (value,)))
         )
+    if type(error) not in (Instance, Unknown):
+        machine.throw("TypeError", "exceptions must derive from BaseException")
     return Thrown(error, machine.where())
 
 

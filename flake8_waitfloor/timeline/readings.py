@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from flake8_waitfloor.timeline.builtin_types import BY_HOST
 from flake8_waitfloor.timeline.causes import NS_PER_SECOND, Cause
-from flake8_waitfloor.timeline.values import Place, Undecidable, Unknown, Value, next_serial
+from flake8_waitfloor.timeline.values import Class, Place, Undecidable, Unknown, Value, next_serial
 
 if TYPE_CHECKING:
     from flake8_waitfloor.timeline.machine import Machine
@@ -28,8 +28,19 @@ class Reading:
     its oldest read: a deadline counts from there, however late it is looked at.
     """
 
-    __slots__ = ("clock", "epoch", "machine", "offset", "oldest", "place", "rate", "read_at", "serial", "since")
-    builtin_class = BY_HOST[float]
+    __slots__ = (
+        "clock",
+        "epoch",
+        "is_int",
+        "machine",
+        "offset",
+        "oldest",
+        "place",
+        "rate",
+        "read_at",
+        "serial",
+        "since",
+    )
 
     def __init__(self, machine: Machine, clock: str, offset: float, epoch: float, rate: float) -> None:
         self.machine = machine
@@ -41,11 +52,16 @@ class Reading:
         self.since: Cause = machine.scheduler.running.cause
         self.read_at = machine.scheduler.now
         self.place: Place = machine.where()
+        self.is_int = False  # as a count of milliseconds or nanoseconds is
+
+    @property
+    def builtin_class(self) -> Class:
+        return BY_HOST[int if self.is_int else float]
 
     def scaled(self, factor: float, shift: float = 0.0) -> Reading:
         other = object.__new__(Reading)
         other.machine, other.clock, other.serial, other.oldest = self.machine, self.clock, self.serial, self.oldest
-        other.since, other.read_at, other.place = self.since, self.read_at, self.place
+        other.since, other.read_at, other.place, other.is_int = self.since, self.read_at, self.place, False
         other.offset, other.epoch, other.rate = self.offset * factor + shift, self.epoch * factor, self.rate * factor
         return other
 
@@ -123,6 +139,17 @@ class Reading:
 
 def combine_readings(op: type[ast.operator], left: Value, right: Value) -> Value:
     """Add, subtract or scale. Returns NotImplemented when the result is not linear in the clock."""
+    result = _combined(op, left, right)
+    if type(result) is Reading:
+        result.is_int = op is not ast.Div and _is_int(left) and _is_int(right)
+    return result
+
+
+def _is_int(number: Value) -> bool:
+    return number.is_int if type(number) is Reading else type(number) is not float
+
+
+def _combined(op: type[ast.operator], left: Value, right: Value) -> Value:
     if op is ast.Add:
         return left.plus(right) if type(left) is Reading else right.plus(left)
     if op is ast.Sub:
@@ -140,7 +167,9 @@ def combine_readings(op: type[ast.operator], left: Value, right: Value) -> Value
 def rounded(reading: Reading, how: Callable[[float], int] = math.floor) -> Value:
     """Rounding to a millisecond or finer changes nothing that matters. A coarser step depends on the clock's phase."""
     if max(abs(reading.epoch), abs(reading.rate)) >= 999:
-        return reading
+        whole = reading.scaled(1)
+        whole.is_int = True
+        return whole
     if reading.is_absolute or not math.isfinite(reading.offset):
         return reading.machine.unknown("a clock reading is rounded", inert=True).numeric()
     direction = (reading.rate > 0) - (reading.rate < 0)

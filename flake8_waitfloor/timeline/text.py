@@ -82,6 +82,13 @@ class _Shown:
         host.require_items(self._machine, len(text))
         return text
 
+    def __bytes__(self) -> bytes:
+        content = payload_of(self._value)
+        if type(content) is not bytes:
+            raise Undecidable(self._machine.unknown("the bytes of an object"))
+        host.require_items(self._machine, len(content))
+        return content
+
     def __float__(self) -> float:
         return float(payload_of(self._value))
 

@@ -3,13 +3,23 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..primitives import clock, is_known, lead, post, run_once, timer
+from ..primitives import clock, is_known, lead, lose_track, post, run_once, timer, unknown
+from . import time
 from ._asyncio_futures import Future, wrap_future
 from ._asyncio_running import Handle, TimerHandle, _get_running_loop, _set_running_loop
 from ._asyncio_tasks import Task, ensure_future, iscoroutine
 from .concurrent_futures import ThreadPoolExecutor
 from .contextvars import Context
 from .threading import get_ident
+
+_MONOTONIC = time.monotonic
+_modelled_clocks: list[object] = []
+
+
+def modelled_clock(method: Any) -> Any:
+    """Mark a loop's `time` method as one that the model keeps its timers in step with."""
+    _modelled_clocks.append(method)
+    return method
 
 
 def _run_until_complete_cb(future: Future) -> None:
@@ -22,6 +32,8 @@ class AbstractEventLoop:
 
 class BaseEventLoop(AbstractEventLoop):
     slow_callback_duration = 0.1
+    _selector = unknown("the loop's selector")  # home-made virtual clocks patch it
+    _clock_resolution = 1e-9
     _closed = False
     _stopping = False
     _debug = False
@@ -33,6 +45,7 @@ class BaseEventLoop(AbstractEventLoop):
     def __init__(self, selector: object = None) -> None:
         pass
 
+    @modelled_clock
     def time(self) -> float:
         return clock("monotonic")
 
@@ -103,9 +116,13 @@ class BaseEventLoop(AbstractEventLoop):
         self._thread_id = get_ident()
         _set_running_loop(self)
         try:
-            run_once(self, not self._stopping)
-            while not self._stopping:
-                run_once(self)
+            block = not self._stopping
+            # Timers go by `time`. Once a test has replaced it, they no longer show how long anything takes.
+            while getattr(self.time, "__func__", None) in _modelled_clocks and time.monotonic is _MONOTONIC:
+                run_once(self, block)
+                if self._stopping:
+                    return
+            lose_track("the event loop's clock is replaced")
         finally:
             self._stopping = False
             self._thread_id = None

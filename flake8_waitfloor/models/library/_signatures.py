@@ -37,6 +37,13 @@ class Signature:
         self.parameters = {parameter.name: parameter for parameter in parameters or ()}
         self.return_annotation = return_annotation
 
+    @classmethod
+    def from_callable(cls, obj: Any, *, follow_wrapped: bool = True, **options: Any) -> Any:
+        parameters = _parameters(obj, follow_wrapped)
+        if parameters is None:
+            return unknown("a signature")
+        return cls(parameters, return_annotation=unknown("an annotation"))
+
     def replace(self, **changes: Any) -> Any:
         kept = {"parameters": self.parameters.values(), "return_annotation": self.return_annotation}
         return Signature(**{**kept, **changes})
@@ -138,13 +145,7 @@ def _parameters(obj: Any, follow_wrapped: bool) -> Any:
     return None
 
 
-def signature(obj: Any, *, follow_wrapped: bool = True, **options: Any) -> Any:
-    parameters = _parameters(obj, follow_wrapped)
-    if parameters is None:
-        return unknown("a signature")
-    return Signature(parameters, return_annotation=unknown("an annotation"))
-
-
+signature = Signature.from_callable
 FullArgSpec = namedtuple("FullArgSpec", "args varargs varkw defaults kwonlyargs kwonlydefaults annotations")
 
 

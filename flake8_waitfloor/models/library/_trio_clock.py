@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from ..primitives import cancel, clock, has_ready, post, skip_time
-from ._asyncio_loop import BaseEventLoop
+from ._asyncio_loop import BaseEventLoop, modelled_clock
 from ._asyncio_runners import Runner
 from ._asyncio_running import TimerHandle, get_running_loop
 from ._structured_scopes import checkpoint, sleep_for
@@ -74,6 +74,7 @@ class _MockedLoop(TrioLoop):
         mock_clock._loop = self
         self.follow_clock()
 
+    @modelled_clock
     def time(self) -> float:
         return self._clock.current_time()
 

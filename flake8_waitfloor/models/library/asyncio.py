@@ -51,7 +51,8 @@ from ._asyncio_waits import as_completed, gather, shield, wait, wait_for
 from ._concurrent_future import ALL_COMPLETED, FIRST_COMPLETED, FIRST_EXCEPTION
 
 # Names that only other platforms or versions have, so that a check for them has an answer.
-ABSENT = ("ProactorEventLoop", "WindowsProactorEventLoopPolicy", "WindowsSelectorEventLoopPolicy", "eager_task_factory")
+ABSENT = """ProactorEventLoop WindowsProactorEventLoopPolicy WindowsSelectorEventLoopPolicy EventLoop QueueShutDown
+    create_eager_task_factory eager_task_factory future_add_to_awaited_by future_discard_from_awaited_by""".split()
 SUBMODULES = (
     "base_events",
     "coroutines",

@@ -67,7 +67,7 @@ class _GeneratorContextManager(_FromGenerator, AbstractContextManager, ContextDe
             if details[0] is None:
                 next(self.gen)
             else:
-                self.gen.throw(details[1])
+                self.gen.throw(*details[:2])
         except StopIteration:
             return details[0] is not None
         raise RuntimeError("generator didn't stop")
@@ -82,7 +82,7 @@ class _AsyncGeneratorContextManager(_FromGenerator, AbstractAsyncContextManager,
 
     async def __aexit__(self, *details: Any) -> bool:
         try:
-            await (self.gen.__anext__() if details[0] is None else self.gen.athrow(details[1]))
+            await (self.gen.__anext__() if details[0] is None else self.gen.athrow(*details[:2]))
         except StopAsyncIteration:
             return details[0] is not None
         raise RuntimeError("generator didn't stop")

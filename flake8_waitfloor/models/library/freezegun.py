@@ -4,7 +4,7 @@ from typing import Any
 
 from ..primitives import clock, lose_track, unknown
 from . import _fake_clocks
-from ._asyncio_loop import BaseEventLoop
+from ._asyncio_loop import BaseEventLoop, modelled_clock
 from ._durations import to_seconds
 from ._fake_clocks import moment_of
 from ._parking import is_none
@@ -59,6 +59,7 @@ def _schedule(loop: Any, delay: Any, *rest: Any) -> Any:
     return _real_schedule(loop, delay, *rest)
 
 
+@modelled_clock
 def _loop_time(loop: Any) -> float:
     fake = _innermost()
     return clock("steady" if fake is not None and fake.real_asyncio else "monotonic")

@@ -107,6 +107,20 @@ def _cached(function: Any, maxsize: Any) -> Any:
     return cached
 
 
+def _make_key(args: Any, kwds: Any, typed: Any) -> Any:
+    """It is private, but other caches borrow it."""
+    kinds = tuple([type(value) for value in (*args, *kwds.values())]) if typed else ()
+    return args, tuple(kwds.items()), kinds
+
+
+def __getattr__(name: str) -> Any:
+    if name != "_CacheInfo":
+        raise AttributeError(name)
+    from ._named_tuples import namedtuple
+
+    return namedtuple("CacheInfo", "hits misses maxsize currsize")
+
+
 def total_ordering(cls: Any) -> Any:
     defined = [name for base in cls.__mro__[:-1] for name in base.__dict__]
     root = next(name for name in ("__lt__", "__le__", "__gt__", "__ge__") if name in defined)

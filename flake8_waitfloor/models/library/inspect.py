@@ -52,6 +52,6 @@ def getmembers(object: Any, predicate: Any = None) -> Any:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("signature", "Signature", "Parameter", "getfullargspec"):
+    if name in ("signature", "Signature", "BoundArguments", "Parameter", "getfullargspec"):
         return getattr(import_module("_signatures"), name)
     return unknown(f"inspect.{name}")

@@ -14,6 +14,10 @@ class implementation:
     name = "cpython"
 
 
+class float_info:
+    epsilon, min, max = 2.220446049250313e-16, 2.2250738585072014e-308, 1.7976931348623157e308
+
+
 version_info = _Version((3, 11, 7, "final", 0))
 version = "3.11.7"
 hexversion = 0x030B07F0

@@ -25,16 +25,16 @@ def perf_counter() -> float:
     return clock("monotonic")
 
 
-def time_ns() -> float:
-    return clock("wall") * 1e9
+def time_ns() -> int:
+    return int(clock("wall") * 1e9)
 
 
-def monotonic_ns() -> float:
-    return clock("monotonic") * 1e9
+def monotonic_ns() -> int:
+    return int(clock("monotonic") * 1e9)
 
 
-def perf_counter_ns() -> float:
-    return clock("monotonic") * 1e9
+def perf_counter_ns() -> int:
+    return int(clock("monotonic") * 1e9)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """uuid. All that matters about a random identifier is that it differs from every other."""
 
+import builtins
 from typing import Any
 
 _count = 0
@@ -14,10 +15,21 @@ class UUID:
     def __str__(self) -> str:
         return "-".join((self.hex[:8], self.hex[8:12], self.hex[12:16], self.hex[16:20], self.hex[20:]))
 
+    def __repr__(self) -> str:
+        return f"UUID('{self}')"
+
+    @property
+    def int(self) -> Any:
+        return builtins.int(self.hex, 16)
+
+    @property
+    def bytes(self) -> Any:
+        return self.int.to_bytes(16, "big")
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, UUID) and self.hex == other.hex
 
-    def __hash__(self) -> int:
+    def __hash__(self) -> builtins.int:
         return hash(self.hex)
 
 

@@ -1,0 +1,124 @@
+"""The host's hashes, encodings, URL parsing and regular expressions, applied to text that the source fixes."""
+
+import base64
+import contextlib
+import functools
+import hashlib
+import re
+import string
+import urllib.parse
+import warnings
+from collections.abc import Callable
+
+from flake8_waitfloor.timeline import escape, host
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.values import SCALARS, Names, Undecidable, Value, payload_of
+
+MAX_PATTERN_LENGTH = 500
+MAX_BACKTRACKING = 20_000_000  # in the worst case, for one search
+_MAX_TEXT_LENGTH = 2_000
+_REPEATED_GROUP = re.compile(r"\)[*+{]")
+_PLAIN_FLAGS = re.ASCII | re.DOTALL | re.IGNORECASE | re.MULTILINE | re.UNICODE
+
+
+def _plain(machine: Machine, value: Value, depth: int = 0) -> Value:
+    host.require_certain(machine, value := payload_of(value))
+    if type(value) in (dict, list, tuple) and depth < 3 and len(value) <= _MAX_TEXT_LENGTH:
+        host.require_short_text(machine, value)
+        items = [_plain(machine, item, depth + 1) for item in (value.items() if type(value) is dict else value)]
+        return type(value)(items)
+    if type(value) not in SCALARS - {range} or (type(value) in (str, bytes) and len(value) > _MAX_TEXT_LENGTH):
+        raise ValueError
+    return value
+
+
+def _on_text(name: str, operation: Callable[..., Value]) -> Callable[..., Value]:
+    """Whatever is not short and known, or ends in an error, is left to be an inert call with an unknown result."""
+
+    def run(machine: Machine, /, *args: Value, **kwargs: Value) -> Value:
+        with contextlib.suppress(Undecidable, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            result = operation(*_plain(machine, args), **_plain(machine, kwargs))
+            host.require_short_text(machine, result)
+            return result
+        callee = machine.unknown(f"the result of {name} is not known", name, inert=True)
+        return escape.call_unseen(machine, callee, args, kwargs)
+
+    return run
+
+
+def _members(module: Value, names: str) -> Names:
+    return {name: _on_text(f"{module.__name__}.{name}", getattr(module, name)) for name in names.split()}
+
+
+def _url_parts(url: str, scheme: str, allow_fragments: bool, has_params: bool) -> Value:
+    parts = (urllib.parse.urlparse if has_params else urllib.parse.urlsplit)(url, scheme, allow_fragments)
+    return tuple(parts)
+
+
+def _host_part(netloc: str, name: str) -> Value:
+    return getattr(urllib.parse.SplitResult("", netloc, "", "", ""), name)
+
+
+def _compiled(pattern: Value, flags: int, text: Value) -> re.Pattern[Value]:
+    """Refuse a search that could take long. Every sign that may be an operator is counted as one."""
+    written = pattern.decode("latin-1") if isinstance(pattern, bytes) else pattern
+    if len(written) > MAX_PATTERN_LENGTH or _REPEATED_GROUP.search(written) or flags & ~_PLAIN_FLAGS.value:
+        raise ValueError
+    repeats, options = (sum(map(written.count, signs)) for signs in ("*+{", "?|"))
+    if (len(text) + 1) ** (repeats + 1) * 2**options * len(written) > MAX_BACKTRACKING:
+        raise ValueError
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compiled = re.compile(pattern, flags)
+    except re.error as error:
+        raise ValueError from error
+    if compiled.flags & re.VERBOSE:  # a comment could hide a repeated group
+        raise ValueError
+    return compiled
+
+
+@functools.lru_cache(maxsize=256)
+def _search(how: str, pattern: Value, flags: int, text: Value) -> Value:
+    """Return the span of each group and the numbers of the named ones, or None."""
+    compiled = _compiled(pattern, flags, text)
+    match = {"search": compiled.search, "match": compiled.match, "fullmatch": compiled.fullmatch}[how](text)
+    return match and (tuple(map(match.span, range(compiled.groups + 1))), tuple(compiled.groupindex.items()))
+
+
+def _substitute(pattern: Value, flags: int, replacement: Value, text: Value, count: int) -> Value:
+    if len(replacement) > MAX_PATTERN_LENGTH:
+        raise ValueError
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _compiled(pattern, flags, text).sub(replacement, text, count)
+    except re.error as error:
+        raise ValueError from error
+
+
+def _split(pattern: Value, flags: int, text: Value, most: int) -> Value:
+    return _compiled(pattern, flags, text).split(text, most)
+
+
+def _find_all(pattern: Value, flags: int, text: Value) -> Value:
+    return _compiled(pattern, flags, text).findall(text)
+
+
+_ALPHABETS = "ascii_letters ascii_lowercase ascii_uppercase digits hexdigits printable punctuation whitespace"
+_URL_FUNCTIONS = "parse_qs parse_qsl quote quote_plus unquote unquote_plus urlencode urljoin urlunparse urlunsplit"
+
+MODULES: dict[str, Names] = {
+    "base64": _members(base64, "b64decode b64encode urlsafe_b64decode urlsafe_b64encode"),
+    "re": _members(re, "escape"),
+    "string": {name: getattr(string, name) for name in _ALPHABETS.split()},
+    "urllib.parse": _members(urllib.parse, _URL_FUNCTIONS),
+    # What the models of these libraries are built on.
+    "_host_text": {
+        "digest": _on_text("hashlib", lambda name, data: hashlib.new(name, data).digest()),
+        "find_all": _on_text("re.findall", _find_all),
+        "host_part": _on_text("urllib.parse.urlparse", _host_part),
+        "search": _on_text("re.search", _search),
+        "split": _on_text("re.split", _split),
+        "substitute": _on_text("re.sub", _substitute),
+        "url_parts": _on_text("urllib.parse.urlparse", _url_parts),
+    },
+}
