@@ -12,7 +12,7 @@ from tests.differential.programs import Program, programs
 from tests.differential.real_runs import with_telling_steps
 from tests.differential.soundness import disagreements
 
-_BATCH = 1000  # Hypothesis remembers every example of a run, so a long one grows slow
+_BATCH = 250  # Hypothesis remembers every example of a run, so a long one grows slow
 
 
 def main() -> int:
@@ -45,7 +45,7 @@ def main() -> int:
                 suppress_health_check=list(HealthCheck),
             )
             seed(f"{options.seed}-{batch}")(drawing(given(programs().map(with_telling_steps))(check)))()
-            console.print(f"{len(seen)} programs, {wrong.total()} wrong")
+            console.print(f"{len(seen)} programs, {tally['floors above 0']} floors above 0, {wrong.total()} wrong")
     for name, count in (*sorted(tally.items()), *wrong.items()):
         print(f"{count:>7} {name}")
     return 1 if wrong.total() else 0

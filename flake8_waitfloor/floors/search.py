@@ -15,6 +15,7 @@ from flake8_waitfloor.timeline.causes import Cause, diverge
 from flake8_waitfloor.timeline.scheduler import Alarm
 
 MAX_TRIALS = 40
+MAX_MOMENTS = 500
 _TRIALS_IN_ORDER = 4  # a state may come and go, so the first few moments are tried one by one
 _MOST_SECOND_LOOKS = 12
 _MOST_PAUSES = 10
@@ -59,7 +60,7 @@ class Search:
         self._replay = replay
         self._episode = episode
         self._has_failed = has_failed
-        self._moments: dict[int, _Moment] = {}
+        self._moments: dict[int, list[_Moment]] = {}
         self._tried: set[int] = set()
         self._failed: set[int] = set()
         self._plan = replace(
@@ -77,10 +78,8 @@ class Search:
             found = [(alarm.cause, alarm) for alarm in run.watcher.nearby_alarms]
             for cause, alarm in (*found, *((cause, None) for cause in run.watcher.crossings)):
                 offset, moment = cause.time - episode.start.time, _Moment(cause, alarm, run, episode)
-                known = self._moments.get(offset)
-                # Of two things at one time either may be the cause, so the less certain one speaks for both.
-                if 0 < offset < LIFTED_NS // 2 and (known is None or _is_weaker(moment, known)):
-                    self._moments[offset] = moment
+                if 0 < offset < LIFTED_NS // 2:
+                    self._moments.setdefault(offset, []).append(moment)
         return run
 
     def _holds(self, run: Run) -> bool:
@@ -107,6 +106,8 @@ class Search:
                 return Found(Floor(0.0) if doubt is None else chains.unknown_floor(doubt), 0)
             else:
                 enough = length
+            if enough is None and len(self._moments) > MAX_MOMENTS:
+                return self._unknown(None, f"over the limit of {MAX_MOMENTS} timers and sleeps in a wait that fails")
             self._tried.add(length)
             length = self._next_length(enough, in_order=count < _TRIALS_IN_ORDER)
             if length is not None:
@@ -115,7 +116,9 @@ class Search:
                 return replace(self._unknown(run.failure), never=None if self._untried(None) else run)
             if enough not in self._moments or (enough in self._failed and self._untried(enough)):
                 return self._unknown(None)
-            return Found(self._moments[enough].floor, enough, self._moments[enough].is_exact)
+            # Of two things at one time either may be the cause, so the less certain one speaks for both.
+            moment = min(self._moments[enough], key=lambda each: each.floor.ms is not None)
+            return Found(moment.floor, enough, moment.is_exact)
         return self._unknown(None, f"over the limit of {MAX_TRIALS} replays for one wait")
 
     def _untried(self, enough: int | None) -> list[int]:
@@ -130,7 +133,8 @@ class Search:
         if in_order:
             return between[0]
         if enough is None:
-            return max(between[0], 2 * too_short)
+            jumped_over = untried[: len(untried) - len(between)]
+            return self._start_of_a_row(jumped_over) or max(between[0], 2 * too_short)
         # A pause that is known to do shows every moment before its end, and halving can start.
         return between[len(between) // 2] if enough in self._tried else enough
 
@@ -138,8 +142,11 @@ class Search:
         """The state may have come and gone. If there are many moments, a row from one line is judged by its start."""
         if len(jumped_over) <= _MOST_SECOND_LOOKS:
             return next(iter(jumped_over), None)
+        return self._start_of_a_row(jumped_over)
+
+    def _start_of_a_row(self, jumped_over: list[int]) -> int | None:
         turns = Counter[object]()
-        for time, moment in sorted(self._moments.items()):
+        for time, (moment, *_) in sorted(self._moments.items()):
             turns[moment.cause.place] += 1
             if turns[moment.cause.place] <= _TRIALS_IN_ORDER and time in jumped_over:
                 return time
@@ -149,7 +156,3 @@ class Search:
         span = self._episode.span
         assert span.source is not None and span.node is not None
         return Found(chains.unknown_floor(why or Doubt(reason, span.source.path, span.node.lineno)))
-
-
-def _is_weaker(moment: _Moment, other: _Moment) -> bool:
-    return moment.floor.ms is None and other.floor.ms is not None
