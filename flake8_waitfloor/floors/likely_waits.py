@@ -74,6 +74,13 @@ def only_yields(statement: ast.stmt | None) -> bool:
     return isinstance(value, ast.Yield) and not isinstance(value.value, ast.Call | ast.List)
 
 
+def mentions_a_pause(statement: ast.stmt | None) -> bool:
+    calls = (
+        node for part in (header(statement) if statement else ()) for node in ast.walk(part) if type(node) is ast.Call
+    )
+    return any(re.search("sleep|pause", called_name(call), re.IGNORECASE) for call in calls)
+
+
 def awaited_state(statement: ast.stmt) -> str:
     """Quote what a statement waits for or asserts."""
     parts = header(statement)

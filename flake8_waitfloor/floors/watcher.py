@@ -147,9 +147,11 @@ class Watcher(Observer):
         is_simple = is_simple and not (
             self._machine.frame.code.kind != "function" and likely_waits.only_yields(span.node)
         )
+        if self._cause.time <= began.time or likely_waits.mentions_a_pause(span.node):
+            return
         is_new = all(each.is_dropped or each.span is not span for each in self.episodes[episodes_before:])
         is_in_poll = any(each.kind is Kind.LOOP and each.pauses for each in self.open)
-        if is_simple and is_new and not is_in_poll and self._cause.time > began.time and self.focus is None:
+        if is_simple and is_new and not is_in_poll and self.focus is None:
             episode = self._begin(Kind.BLOCK, span, None)
             self.open.remove(episode)
             episode.start, episode.serial, episode.end = began, serial, self._cause
