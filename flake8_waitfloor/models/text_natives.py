@@ -113,7 +113,7 @@ MODULES: dict[str, Names] = {
     "urllib.parse": _members(urllib.parse, _URL_FUNCTIONS),
     # What the models of these libraries are built on.
     "_host_text": {
-        "digest": _on_text("hashlib", lambda name, data: hashlib.new(name, data).digest()),
+        "digest": _on_text("hashlib", lambda name, data: hashlib.new(str(name), data).digest()),
         "find_all": _on_text("re.findall", _find_all),
         "host_part": _on_text("urllib.parse.urlparse", _host_part),
         "search": _on_text("re.search", _search),

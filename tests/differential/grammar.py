@@ -112,7 +112,8 @@ for attempt in range(4):
         {sleep}({delay} * 2**attempt)""",
     "{sleep}(max(0, s.touched + {delay} - time.monotonic()))",
     "for _ in range({times}0):\n    {sleep}({delay})\n    {effect}",
-    "deadline = time.monotonic() + {delay}\nwhile time.monotonic() < deadline and not ({condition}):\n    {sleep}(0.02)",
+    "deadline = time.monotonic() + {delay}\n"
+    "while time.monotonic() < deadline and not ({condition}):\n    {sleep}(0.02)",
     "if {condition}:\n    raise LookupError",
     "if {condition}:\n    return",
 ]
@@ -288,7 +289,8 @@ self.loop = asyncio.get_running_loop()""",
         Wait("await asyncio.wait([s.job], timeout={ceiling})\nassert s.job.done()", "await asyncio.wait([s.job])"),
         Wait("await asyncio.wait_for({worker}(s), {ceiling})", "await asyncio.wait_for({worker}(s), 99)"),
         Wait(
-            "async with asyncio.timeout({ceiling}):\n    while not ({condition}):\n        await asyncio.sleep({delay})",
+            "async with asyncio.timeout({ceiling}):\n"
+            "    while not ({condition}):\n        await asyncio.sleep({delay})",
             _IDEAL_POLL,
         ),
         Wait("try:\n    await asyncio.wait_for({event}.wait(), {delay})\nexcept TimeoutError:\n    pass"),

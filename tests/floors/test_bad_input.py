@@ -80,7 +80,11 @@ HOSTILE = {
                 return self.other
         delay = Endless().delay""",
     "recursive generator": "def deeper():\n    yield from deeper()\ndelay = next(deeper())",
-    "iterators inside iterators": "items = [9]\nfor _ in range(20000):\n    items = enumerate(items)\ndelay = next(items)[1]",
+    "iterators inside iterators": """
+        items = [9]
+        for _ in range(20000):
+            items = enumerate(items)
+        delay = next(items)[1]""",
     "list inside itself": "items = []\nitems.append(items)\ndelay = len(repr(items)) + (items == [items])",
     "threads that spawn threads": """
         def spawn():
