@@ -25,6 +25,9 @@ def is_likely_wait(call: ast.Call) -> bool:
     name = called_name(call)
     if name.startswith(("assert_", "Timeout")) or name.endswith("Error"):
         return False
+    if name in ("to_thread", "run_in_executor"):
+        handed = (getattr(each, "attr", "") for each in call.args[:2])
+        return any(each in _WAITS_WITH_NO_KEY or _WAITS.search(each) for each in handed)
     if name in _WAITS_WITH_NO_KEY and not call.keywords:
         first = call.args[0] if call.args else None
         if name in ("get", "join"):

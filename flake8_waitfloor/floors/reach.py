@@ -2,17 +2,16 @@
 
 import ast
 import enum
-import functools
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from flake8_waitfloor.floors.likely_waits import Definition, called_name, is_likely_wait, may_pause, names_a_limit
-from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.source.files import SourceFile, per_file
 
 HOOKS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setUpClass")
 _HINT = re.compile(
-    r"sleep|wait|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|while |select\(|"
+    r"sleep|wait|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|to_thread|in_executor|while |select\(|"
     r"\.(?:get\((?:\)|\d|True)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()",
     re.IGNORECASE,
 )
@@ -54,7 +53,7 @@ class Reach:
         return {node: self.of(node) for node in _summaries(source) if isinstance(node, Definition)}
 
 
-@functools.lru_cache(maxsize=256)
+@per_file
 def _summaries(source: SourceFile) -> dict[ast.AST, _Summary]:
     summaries: dict[ast.AST, _Summary] = {}
     pending: list[ast.AST] = list(source.tree.body)
@@ -69,10 +68,19 @@ def _summaries(source: SourceFile) -> dict[ast.AST, _Summary]:
             )
         elif isinstance(node, ast.ImportFrom):
             aliases = (alias for alias in node.names if alias.asname)
-            summaries |= {each: _Summary(str(each.asname), Likely.NO_WAIT, frozenset({each.name})) for each in aliases}
+            summaries |= {each: _alias(str(each.asname), each.name) for each in aliases}
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+            value = node.value.args[0] if isinstance(node.value, ast.Call) and node.value.args else node.value
+            if isinstance(value, ast.Name | ast.Attribute):  # as in `nap = time.sleep`, or a partial of it
+                summaries[node] = _alias(node.targets[0].id, value.id if isinstance(value, ast.Name) else value.attr)
         elif isinstance(node, ast.ClassDef | ast.If | ast.Try):
             pending += ast.iter_child_nodes(node)
     return summaries
+
+
+def _alias(name: str, original: str) -> _Summary:
+    waits = original.islower() and is_likely_wait(ast.Call(ast.Name(original), [ast.Name("argument")], []))
+    return _Summary(name, Likely.BOUNDED_WAIT if waits else Likely.NO_WAIT, frozenset({original}))
 
 
 def _own(function: Definition, text: str) -> Likely:

@@ -164,7 +164,8 @@ class Watcher(Observer):
             episode.is_dropped |= any(map(_is_pending, episode.alarms)) and not was_awaited
             episode.is_dropped |= not (was_awaited or episode.alarms or episode.in_product)
             if episode.in_product:
-                episode.saw_state = self._machine.scheduler.now < episode.start.time + (episode.ceiling or 0)
+                is_in_time = self._machine.scheduler.now < episode.start.time + (episode.ceiling or 0)
+                episode.saw_state = is_in_time or episode.key in self._plan.lifted
             self._end(episode, has_raised=has_raised)
 
     def _leave(self, span: Span, began: Cause, serial: int, episodes_before: int, *, has_raised: bool) -> None:
@@ -284,6 +285,8 @@ class Watcher(Observer):
         try:
             yield entered
         except Thrown:
+            for episode in self.episodes[first:] if span.is_entering else ():
+                episode.is_dropped |= episode.end is episode.start
             span.is_entering = False
             for episode in scopes:
                 self._end(episode, has_raised=True)
@@ -357,8 +360,15 @@ class Watcher(Observer):
         episode = None if alarm.settles or alarm.cause.kind == "declared" else self._owner()
         if episode is None or (episode.kind is Kind.LOOP and not self._is_pausing()):
             return
-        if episode.in_product and episode is episode.span.lingering:
+        is_its_deadline = alarm.cause.time == episode.start.time + (episode.ceiling or 0) and not self._is_pausing()
+        if (
+            episode.in_product
+            and episode is episode.span.lingering
+            and (not is_its_deadline or alarm.cause.kind == "sleep")
+        ):
             return  # the product's own poll: its pauses are part of the floor
+        if episode.in_product and alarm.cause.time + NS_PER_MS // 2 < episode.start.time + (episode.ceiling or 0):
+            return  # a delay of the work that the product runs under the test's limit
         episode.alarms.append(alarm)
         if episode.kind is Kind.PAUSE:
             episode.ceiling = alarm.duration if alarm.cause.doubt is None else None
@@ -424,6 +434,10 @@ class Watcher(Observer):
 
     def hidden_time(self) -> int:
         """A poll whose pause is stretched must not notice its deadline pass."""
+        span: Span | None = self._machine.frame.span
+        if span is not None and span.lingering is not None and span.lingering.in_product:
+            is_lifted = span.lingering.key in self._plan.lifted and not span.lingering.alarms
+            return (self._machine.scheduler.now - span.lingering.start.time) * is_lifted
         if not self._plan.stretched or not self._machine.frame.driver:
             return 0
         polls = (each for each in self.open if each.kind is not Kind.PAUSE and each.key in self._plan.stretched)

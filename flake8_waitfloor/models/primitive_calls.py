@@ -1,6 +1,7 @@
 """The primitives that primitives.pyi declares."""
 
 import itertools
+import ast
 from collections.abc import Callable
 
 from flake8_waitfloor.models import clocks
@@ -131,6 +132,29 @@ def _skip_time(machine: Machine, loop: Value) -> None:
 def _lead(machine: Machine, coroutine: Value, unless_model: Value = False) -> None:
     if type(coroutine) is Generator and not (unless_model and coroutine.frame.code.origin is Origin.MODEL):
         coroutine.lead(machine.frame)
+
+
+@_primitive
+def _on_behalf(machine: Machine, function: Value) -> Value:
+    test, target = machine.frame.caller, function.function if type(function) is Method else function
+    is_a_wait = type(target) is Function and target.role is not None
+    if not is_a_wait or test is None or not test.driver or test.code.origin is not Origin.TEST:
+        return function
+
+    def run(machine: Machine, /, *args: Value, **kwargs: Value) -> Value:
+        worker, machine.frame = machine.frame, test
+        try:
+            return machine.call(function, *args, **kwargs)
+        finally:
+            machine.frame = worker
+
+    return function if not _is_awaited(test) else Native("on_behalf", run)
+
+
+def _is_awaited(test: Frame) -> bool:
+    """Only then does the test stand still while the other thread waits."""
+    statement = getattr(test.span, "node", None)
+    return statement is not None and any(isinstance(n, ast.Await) and n.value is test.node for n in ast.walk(statement))
 
 
 @_primitive

@@ -94,6 +94,9 @@ def skip_time(loop: object) -> None:
 def lead(coroutine: object, unless_model: bool = False) -> None:
     """Declare that a coroutine carries on the caller's work, as the one given to `asyncio.run` does."""
 
+def on_behalf(function: _F) -> _F:
+    """If the test awaits this call and the function is a wait or a pause, keep it the test's own in another thread."""
+
 def detached(function: Callable[[], Any]) -> Any:
     """Call a function as background work: its pauses are delays, not the test's own."""
 

@@ -1,6 +1,5 @@
 """What comments say to waitfloor: declared costs and waivers."""
 
-import functools
 import io
 import re
 import tokenize
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from flake8.defaults import NOQA_FILE, NOQA_INLINE_REGEXP
 
 from flake8_waitfloor.source.durations import parse_duration
-from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.source.files import SourceFile, per_file
 
 _MARKER = re.compile(r"#\s*waitfloor\s*:\s*(?P<rest>[^#]*)", re.IGNORECASE)
 _COST = re.compile(r"(?P<duration>[\d.]+ ?[a-z]+)[\s,:;]+(?P<reason>\S.*)", re.IGNORECASE)
@@ -25,13 +24,13 @@ class Declaration:
     problem: str | None = None
 
 
-@functools.lru_cache(maxsize=256)
+@per_file
 def comments(file: SourceFile) -> dict[int, str]:
     tokens = tokenize.generate_tokens(io.StringIO(file.text).readline)
     return {token.start[0]: token.string for token in tokens if token.type == tokenize.COMMENT}
 
 
-@functools.lru_cache(maxsize=1024)
+@per_file
 def declarations(file: SourceFile) -> dict[int, Declaration]:
     if not _MARKER.search(file.text):
         return {}

@@ -3,12 +3,17 @@
 import ast
 import functools
 import warnings
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from importlib.util import decode_source
+from typing import TypeVar, cast
 
 from flake8_waitfloor.errors import WaitfloorError
 
 MAX_FILE_BYTES = 2_000_000
+_KEPT_BYTES = 6_000_000  # a tree takes about 50 times the memory of its text
+
+Result = TypeVar("Result")
 
 
 class UnreadableSource(WaitfloorError):
@@ -24,6 +29,7 @@ class SourceFile:
     path: str
     text: str
     tree: ast.Module
+    derived: dict[object, object] = field(default_factory=dict, repr=False)
 
     @functools.cached_property
     def lines(self) -> list[str]:
@@ -49,9 +55,42 @@ def adopt(path: str, content: bytes, tree: ast.Module) -> None:
     _adopted[path, content] = tree
 
 
-# Keyed by content, so a long-lived process sees every edit and parses nothing twice.
-@functools.lru_cache(maxsize=1024)
-def parse(path: str, content: bytes) -> SourceFile:
+class _Recent:
+    """The files parsed last, by content, so a long-lived process sees every edit and parses little twice."""
+
+    def __init__(self) -> None:
+        self._files: dict[tuple[str, bytes], SourceFile] = {}
+        self._bytes = 0
+
+    def parse(self, path: str, content: bytes) -> SourceFile:
+        file = self._files.pop((path, content), None)
+        if file is None:
+            file = _parse(path, content)
+            self._bytes += len(content)
+        self._files[path, content] = file
+        while self._bytes > _KEPT_BYTES:
+            oldest = next(iter(self._files))
+            self._bytes -= len(oldest[1])
+            del self._files[oldest]
+        return file
+
+
+parse = _Recent().parse
+
+
+def per_file(compute: Callable[[SourceFile], Result]) -> Callable[[SourceFile], Result]:
+    """Keep a function's result with its file, so that the two are forgotten together."""
+
+    @functools.wraps(compute)
+    def remembered(file: SourceFile) -> Result:
+        if compute not in file.derived:
+            file.derived[compute] = compute(file)
+        return cast(Result, file.derived[compute])
+
+    return remembered
+
+
+def _parse(path: str, content: bytes) -> SourceFile:
     text = decode(path, content)
     if (tree := _adopted.get((path, content))) is not None:
         return SourceFile(path, text, tree)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import functools
 import posixpath
 import re
 import sys
 from typing import TYPE_CHECKING
 
-from flake8_waitfloor.source.files import SourceFile, UnreadableSource
+from flake8_waitfloor.source.files import SourceFile, UnreadableSource, per_file
 from flake8_waitfloor.timeline import attributes, limits, variables
 from flake8_waitfloor.timeline.code import Code, Execute, Frame, Origin, Scope
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
@@ -20,9 +19,9 @@ if TYPE_CHECKING:
     from flake8_waitfloor.timeline.machine import Machine
 
 
-@functools.lru_cache(maxsize=1024)
-def _code_of(source: SourceFile, origin: Origin) -> Code:
-    return Code(source.tree, source, origin)
+@per_file
+def _codes_of(source: SourceFile) -> dict[Origin, Code]:
+    return {origin: Code(source.tree, source, origin) for origin in Origin}
 
 
 def ignoring_failure() -> contextlib.AbstractContextManager[None]:
@@ -38,7 +37,7 @@ def remember(machine: Machine, key: str, module: Value) -> None:
 def execute(machine: Machine, module: Module, source: SourceFile, origin: Origin) -> None:
     importer, limit, module_limit = machine.frame, machine.step_limit, machine.module_limit
     machine.module_limit = machine.steps + limits.MAX_MODULE_STEPS
-    machine.frame = Frame(machine, _code_of(source, origin), module, (), module.attrs, None)
+    machine.frame = Frame(machine, _codes_of(source)[origin], module, (), module.attrs, None)
     machine.importing += 1
     module.is_loading, started = True, machine.steps
     try:

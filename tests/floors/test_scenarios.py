@@ -1,5 +1,7 @@
 import pytest
 
+from flake8_waitfloor.rules.check import analyse, check_file, judge
+from flake8_waitfloor.source.project import Project
 from tests.expectations import check_project, differences, folders_in
 
 
@@ -17,3 +19,10 @@ def test_a_wrong_expectation_is_noticed(tmp_path):
         "    assert done.wait(1.2)  # expect: floor=900 floor<=900 ceiling=1000 flor=1000\n"
     )
     assert len(differences(tmp_path, check_project(tmp_path))) == 5
+
+
+@pytest.mark.parametrize("folder", folders_in("scenarios") + folders_in("models"), ids=lambda folder: folder.name)
+def test_looking_only_for_findings_finds_the_same(folder):
+    project = Project.on_disk(folder)
+    for path in project.python_files():
+        assert judge(project, analyse(project, path, is_thorough=False)).findings == check_file(project, path).findings

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..primitives import clock, is_known, lead, lose_track, post, run_once, timer, unknown
+from ..primitives import clock, is_known, lead, lose_track, on_behalf, post, run_once, timer, unknown
 from . import time
 from ._asyncio_futures import Future, wrap_future
 from ._asyncio_running import Handle, TimerHandle, _get_running_loop, _set_running_loop
@@ -102,7 +102,7 @@ class BaseEventLoop(AbstractEventLoop):
             if self._default_executor is None:
                 self._default_executor = ThreadPoolExecutor(thread_name_prefix="asyncio")
             executor = self._default_executor
-        return wrap_future(executor.submit(func, *args), loop=self)
+        return wrap_future(executor.submit(on_behalf(func), *args), loop=self)
 
     def _check_can_run(self) -> None:
         self._check_closed()

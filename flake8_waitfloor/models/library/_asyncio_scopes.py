@@ -46,6 +46,8 @@ class Timeout:
 
     @ceiling()
     async def __aenter__(self) -> Any:
+        if self._task is not None:
+            raise RuntimeError("Timeout has already been entered")
         self._task = current_task()
         self._cancelling = self._task.cancelling()
         self.reschedule(self._when)

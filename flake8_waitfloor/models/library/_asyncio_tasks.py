@@ -4,7 +4,7 @@ import types
 from collections.abc import Callable, Generator
 from typing import Any
 
-from ..primitives import callable_kind, is_known, pause, unknown
+from ..primitives import callable_kind, is_known, on_behalf, pause, unknown
 from . import _concurrent_future
 from ._asyncio_futures import CancelledError, Future, _chain_future, _set_result_unless_cancelled
 from ._asyncio_running import get_event_loop, get_running_loop
@@ -172,7 +172,7 @@ def run_coroutine_threadsafe(coro: Any, loop: Any) -> _concurrent_future.Future:
 
 
 async def to_thread(func: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    context = copy_context()
+    context, func = copy_context(), on_behalf(func)
     return await get_running_loop().run_in_executor(None, lambda: context.run(func, *args, **kwargs))
 
 
