@@ -15,7 +15,8 @@ from flake8_waitfloor.timeline.readings import Reading
 from flake8_waitfloor.timeline.values import SCALARS, Names, Undecidable, Unknown, Value, payload_of
 
 Run = Callable[..., Value]
-_MATH = "ceil copysign cos exp fabs floor fmod hypot isclose isfinite isinf isnan log log10 log2 pow sin sqrt trunc"
+_MATH = """ceil copysign cos exp expm1 fabs floor fmod gcd hypot isclose isfinite isinf isnan log log10 log1p log2 modf
+    pow sin sqrt trunc"""
 
 
 def _on_numbers(operation: Run) -> Run:
@@ -73,22 +74,39 @@ def _extremes(reverse: bool) -> Run:
     return run
 
 
+def _dumps(machine: Machine, value: Value, /, *, default: Value = None, **options: Value) -> Value:
+    def stand_in(part: Value) -> Value:
+        if type(part) is not Reading or part.is_int:
+            raise Undecidable(machine.unknown("the JSON of an object is not known"))
+        return readings.written(part)
+
+    if not options.keys() <= {"sort_keys", "separators", "ensure_ascii"}:
+        raise Undecidable(machine.unknown("an option of JSON is not followed"))
+    return json.dumps(value, default=stand_in, **options)
+
+
+def _loads(machine: Machine, text: Value, /, **options: Value) -> Value:
+    def restored(part: Value) -> Value:
+        if type(part) is dict:
+            return {key: restored(item) for key, item in part.items()}
+        if type(part) is list:
+            return [restored(item) for item in part]
+        return machine.written_readings.get(part, part)
+
+    if options:
+        raise Undecidable(machine.unknown("an option of JSON is not followed"))
+    return restored(json.loads(text)) if machine.written_readings else json.loads(text)
+
+
 def _json(operation: Run) -> Run:
     def run(machine: Machine, value: Value, /, **options: Value) -> Value:
-        def refuse(_: object) -> Value:
-            raise Undecidable(machine.unknown("the JSON of an object is not known"))
-
         with contextlib.suppress(Undecidable):
             host.require_certain(machine, value)
             host.require_short_text(machine, value)
-            if options.keys() <= {"sort_keys", "separators", "ensure_ascii"}:
-                return operation(value, **options, **({"default": refuse} if operation is json.dumps else {}))
+            return host.perform(machine, operation, machine, value, **options)
         return machine.unknown("a JSON value is not known", inert=True)
 
-    def guarded(machine: Machine, value: Value, /, **options: Value) -> Value:
-        return host.perform(machine, run, machine, value, **options)
-
-    return guarded
+    return run
 
 
 def _exception(machine: Machine) -> Value:
@@ -123,8 +141,8 @@ MODULES: dict[str, Names] = {
         **{f"insort{side}": _insort(getattr(bisect, f"bisect{side}")) for side in ("", "_left", "_right")},
     },
     "json": {
-        "dumps": _json(json.dumps),
-        "loads": _json(json.loads),
+        "dumps": _json(_dumps),
+        "loads": _json(_loads),
         "JSONDecodeError": builtin_types.EXCEPTIONS["ValueError"],
     },
     "sys": {"exception": _exception, "exc_info": _exc_info},

@@ -67,11 +67,14 @@ def _decide(machine: Machine, condition: Value) -> bool:
 
 
 @_primitive
-def _draw(machine: Machine, lowest: Value, highest: Value) -> Value:
+def _draw(machine: Machine, lowest: Value, highest: Value, unique: Value = False) -> Value:
     low, high = readings.bounds_of(machine, lowest), readings.bounds_of(machine, highest)
     if low is None or high is None:
         return machine.unknown("a random number", inert=True)
-    return readings.drawn(machine, min(*low, *high), max(*low, *high))
+    value = readings.drawn(machine, min(*low, *high), max(*low, *high))
+    if unique is True and type(value) is Unknown:
+        machine.unique_draws.add(value)
+    return value
 
 
 @_primitive

@@ -47,8 +47,8 @@ def real_clock(kind: str) -> None:
 def is_frozen(kind: str) -> bool:
     """Tell whether a test has stopped this clock."""
 
-def draw(lowest: Any, highest: Any) -> Any:
-    """Return a random number: unknown to a branch, and its luckiest value as a duration."""
+def draw(lowest: Any, highest: Any, unique: bool = False) -> Any:
+    """Return a random number: unknown to a branch, and its luckiest value as a duration. No two `unique` are equal."""
 
 def here() -> object:
     """Return the project line being run, for a delay that starts later or elsewhere to name as its `source`."""

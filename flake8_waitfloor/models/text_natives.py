@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import fnmatch
 import functools
 import hashlib
 import re
@@ -103,11 +104,18 @@ def _find_all(pattern: Value, flags: int, text: Value) -> Value:
     return _compiled(pattern, flags, text).findall(text)
 
 
+def _fits_glob(name: Value, pat: Value) -> bool:
+    if len(pat) > MAX_PATTERN_LENGTH:
+        raise ValueError
+    return fnmatch.fnmatchcase(name, pat)
+
+
 _ALPHABETS = "ascii_letters ascii_lowercase ascii_uppercase digits hexdigits printable punctuation whitespace"
 _URL_FUNCTIONS = "parse_qs parse_qsl quote quote_plus unquote unquote_plus urlencode urljoin urlunparse urlunsplit"
 
 MODULES: dict[str, Names] = {
     "base64": _members(base64, "b64decode b64encode urlsafe_b64decode urlsafe_b64encode"),
+    "fnmatch": {name: _on_text(f"fnmatch.{name}", _fits_glob) for name in ("fnmatch", "fnmatchcase")},
     "re": _members(re, "escape"),
     "string": {name: getattr(string, name) for name in _ALPHABETS.split()},
     "urllib.parse": _members(urllib.parse, _URL_FUNCTIONS),

@@ -128,6 +128,8 @@ def _against_unknown(machine: Machine, op: type[ast.cmpop], left: Value, right: 
     apply = RICH[op][0]
     if left is right:
         return apply(0, 0)
+    if op in (ast.Eq, ast.NotEq) and type(left) is type(right) and machine.unique_draws >= {left, right}:
+        return op is ast.NotEq
     first, second = readings.bounds_of(machine, left), readings.bounds_of(machine, right)
     if first and second and (first[1] < second[0] or second[1] < first[0]):
         return apply(first[0], second[0])

@@ -26,7 +26,7 @@ from flake8_waitfloor.timeline.builtin_types import (
     is_exception,
     method_of,
 )
-from flake8_waitfloor.timeline.readings import Reading, rounded
+from flake8_waitfloor.timeline.readings import Reading, read_back, rounded
 from flake8_waitfloor.timeline.values import (
     MISSING,
     MUTABLES,
@@ -291,6 +291,8 @@ def _number(machine: Machine, kind: type, value: Value = 0, *rest: Value, **opti
     if type(value) is Instance:
         converted = calls.call_special(machine, value, f"__{kind.__name__}__")
         value = payload_of(value) if converted is MISSING else converted
+    if machine.written_readings and type(value) in (str, bytes):
+        value = read_back(machine, value if type(value) is str else value.decode("latin-1"), value)
     if type(value) is Reading:
         return value if kind is float else rounded(value, math.trunc)
     if type(value) is Unknown:

@@ -180,6 +180,27 @@ def rounded(reading: Reading, how: Callable[[float], int] = math.floor) -> Value
     return how(value)
 
 
+def written(reading: Reading) -> str:
+    """Return a text that stands in for a time of day, so that it can be compared, or stored and read back."""
+    machine = reading.machine
+    if machine.importing or not reading.is_absolute or not reading.rate:
+        raise Undecidable(machine.unknown("the text of a clock reading"))
+    for text, earlier in machine.written_readings.items():
+        if (earlier.serial, earlier.offset, earlier.epoch) == (reading.serial, reading.offset, reading.epoch):
+            return text
+    machine.spend(len(machine.written_readings) // 20)
+    text = f"<time {len(machine.written_readings):06}>"
+    machine.written_readings[text] = reading
+    return text
+
+
+def read_back(machine: Machine, text: str, otherwise: Value) -> Value:
+    """Return the reading that a text stands for. A piece that was cut out of such a text is no number to go by."""
+    if text in machine.written_readings:
+        return machine.written_readings[text]
+    return machine.unknown("the text of a clock reading", inert=True) if "<time " in text else otherwise
+
+
 def drawn(machine: Machine, low: float, high: float) -> Value:
     """Return a random number: an unknown value whose bounds the machine remembers."""
     if low == high:

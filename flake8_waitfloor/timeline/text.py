@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from flake8_waitfloor.timeline import attributes, calls, host, subscripts
-from flake8_waitfloor.timeline.readings import Reading
+from flake8_waitfloor.timeline.readings import Reading, written
 from flake8_waitfloor.timeline.values import (
     CONTAINERS,
     SCALARS,
@@ -60,6 +60,8 @@ def plain_repr(machine: Machine, value: Value) -> str:
     if type(value) in CONTAINERS:
         host.require_short_text(machine, value)
         return str(host.perform(machine, repr, _shown(machine, value)))
+    if type(value) is Reading and not value.is_int:  # two whole numbers may well be the same
+        return written(value)
     if type(value) not in SCALARS:
         raise Undecidable(machine.unknown("the text of an object"))
     return str(host.perform(machine, repr, value))
@@ -116,6 +118,8 @@ def formatted(machine: Machine, value: Value, spec: str = "") -> str:
         return _text(calls.call_special(machine, value, "__format__", spec))
     if type(value) in SCALARS:
         return str(host.perform(machine, format, value, spec))
+    if spec and type(value) is Reading:
+        raise Undecidable(machine.unknown("the text of a clock reading"))
     return to_str(machine, value)
 
 

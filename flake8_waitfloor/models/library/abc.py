@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..primitives import is_known, unknown
+from ..primitives import callable_kind, is_known, unknown
 
 _registered: list[tuple[type, type]] = []
 
@@ -38,8 +38,13 @@ class ABC(metaclass=ABCMeta):
 
 
 def abstractmethod(funcobj: Any) -> Any:
+    if callable_kind(funcobj):
+        funcobj.__isabstractmethod__ = True
     return funcobj
 
 
-update_abstractmethods = abstractmethod
+def update_abstractmethods(cls: Any) -> Any:
+    return cls
+
+
 abstractproperty, abstractclassmethod, abstractstaticmethod = property, classmethod, staticmethod

@@ -32,6 +32,16 @@ def isawaitable(object: Any) -> Any:
     return iscoroutine(object) or any("__await__" in base.__dict__ for base in type(object).__mro__)
 
 
+def isabstract(object: Any) -> Any:
+    if not is_known(object):
+        return unknown("the type of an unknown value")
+    owners = reversed(object.__mro__[:-1]) if isinstance(object, import_module("abc").ABCMeta) else ()
+    members = {name: member for owner in owners for name, member in owner.__dict__.items() if is_known(member)}
+    wrapped = [each.fget if isinstance(each, property) else each for each in members.values()]
+    functions = [each.__func__ if isinstance(each, (classmethod, staticmethod)) else each for each in wrapped]
+    return any(isfunction(each) and "__isabstractmethod__" in each.__dict__ for each in functions)
+
+
 def unwrap(func: Any) -> Any:
     while is_known(func) and isfunction(func) and "__wrapped__" in func.__dict__:
         func = func.__wrapped__

@@ -1,10 +1,11 @@
-"""random. A seed is ignored: a floor must hold for every draw."""
+"""random. A seed fixes no value: a floor must hold for every draw."""
 
 from typing import Any
 
 from ..primitives import draw, is_known, outside, unknown
 
 _INFINITY = float("inf")
+_WIDE_RANGE = 10_000  # of whole numbers: a test relies on two draws from it being different
 
 
 def _is_plain(items: Any, kinds: Any = (int, float, str, bytes)) -> bool:
@@ -15,25 +16,28 @@ class Random:
     __waitfloor_constant__ = True
 
     def __init__(self, x: Any = None) -> None:
-        pass
+        self.seed(x)
 
     def seed(self, a: Any = None, version: int = 2) -> None:
-        pass
+        self._never_repeats = is_known(a) and a is None
 
     def random(self) -> Any:
-        return draw(0.0, 1.0)
+        return draw(0.0, 1.0, self._never_repeats)
 
     def uniform(self, a: Any, b: Any) -> Any:
-        return draw(min(a, b), max(a, b))
+        return draw(min(a, b), max(a, b), self._never_repeats)
 
     def triangular(self, low: Any = 0.0, high: Any = 1.0, mode: Any = None) -> Any:
         return draw(low, high)
 
     def randint(self, a: Any, b: Any) -> Any:
-        return draw(a, b)
+        return draw(a, b, self._never_repeats and is_known(b - a) and b - a >= _WIDE_RANGE - 1)
 
     def randrange(self, start: Any, *stop_and_step: Any) -> Any:
-        return draw(start, stop_and_step[0] - 1) if stop_and_step else draw(0, start - 1)
+        return self.randint(0, start - 1) if not stop_and_step else self._in_steps(start, *stop_and_step)
+
+    def _in_steps(self, start: Any, stop: Any, step: Any = None) -> Any:
+        return self.randint(start, stop - 1) if is_known(step) and step is None else draw(start, stop - 1)
 
     def expovariate(self, lambd: Any = 1.0) -> Any:
         return draw(0.0, _INFINITY)
