@@ -10,6 +10,7 @@ from flake8_waitfloor.cli.options import add_settings_arguments, settings_overri
 from flake8_waitfloor.engine.run import Progress, build_report
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.render.formats import REPORT_FORMATS, render_report
+from flake8_waitfloor.render.wording import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
         report = build_report(
             arguments.paths, settings_overrides(arguments), arguments.base, arguments.traces, progress
         )
+    for doubt in report.unreadable:
+        print(printable(f"waitfloor: left out {doubt.path}:{doubt.line}: {doubt.reason}"), file=sys.stderr)
     content = render_report(report, arguments.format).encode(errors="backslashreplace")
     if arguments.output is None:
         sys.stdout.buffer.write(content)

@@ -87,8 +87,9 @@ def analyse_cached(project: Project, path: str, is_thorough: bool = True) -> Che
             return checked
     tree = _Recording(project.tree)
     checked = analyse(Project(tree, project.settings), path, is_thorough=is_thorough)
-    with contextlib.suppress(OSError):
-        _store(entry, tree, checked)
+    if checked.unreadable is None:
+        with contextlib.suppress(OSError):
+            _store(entry, tree, checked)
     return checked
 
 

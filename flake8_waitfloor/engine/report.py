@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from flake8_waitfloor.floors.results import FollowedTest, Wait
+from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
 from flake8_waitfloor.rules.finding import Finding
 from flake8_waitfloor.source.settings import Settings
 
@@ -18,6 +18,7 @@ class Report:
     old_ceilings_ms: Mapping[tuple[str, int], float] = field(default_factory=dict)
     # The lines of every file that a wait, a chain or a finding names.
     sources: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    unreadable: tuple[Doubt, ...] = ()  # the files that were left out, and why
 
     @property
     def waits(self) -> list[Wait]:

@@ -59,6 +59,7 @@ def build_report(
     findings: list[Finding] = []
     old_ceilings: dict[tuple[str, int], float] = {}
     sources: dict[str, Sequence[str]] = {}
+    unreadable: list[Doubt] = []
     done, total = 0, sum(len(listed) for _, listed in groups)
     for project, listed in groups:
         slowest, history = files.recorded_times(project, traces), _history(project, base)
@@ -73,11 +74,12 @@ def build_report(
             for path in _paths_named(checked):
                 if (source := _readable(project, path)) is not None:
                     sources[project.shown(path)] = source.lines
+            unreadable += filter(None, [_shown_doubt(project, checked.unreadable)])
             done += 1
             if progress is not None:
                 progress(done, total)
     settings = groups[0][0].settings if groups else Settings()
-    return Report(settings, tuple(tests), tuple(sorted(findings)), base, old_ceilings, sources)
+    return Report(settings, tuple(tests), tuple(sorted(findings)), base, old_ceilings, sources, tuple(unreadable))
 
 
 def _history(project: Project, base: str | None) -> Base | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from flake8_waitfloor.floors.definitions import Fixture, Mark, arguments_of, fixtures_in, is_model, marks_of, unwrap
 from flake8_waitfloor.models import catalog
-from flake8_waitfloor.timeline import imports, iteration
+from flake8_waitfloor.timeline import imports, iteration, limits
 from flake8_waitfloor.timeline.interrupts import Thrown
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.values import (
@@ -57,6 +57,7 @@ class Case:
     outer_marks: tuple[Mark, ...]
     fixtures: dict[str, list[Fixture]]  # by name, the closest last
     row: Row = field(default_factory=Row)
+    neighbours: tuple[Case, ...] = ()  # earlier tests that may have changed a fixture that it shares
 
     @property
     def id(self) -> str:
@@ -92,11 +93,23 @@ class Collector:
 
     def tests(self) -> Iterator[Case]:
         modules = [each for path in self._machine.project.conftests(self._path) for each in self._with_plugins(path)]
+        for conftest in modules:
+            self._configure(conftest)
         *plugins, module = self._with_plugins(self._path)
         fixtures: dict[str, list[Fixture]] = {}
         for each in (*modules, *plugins, module):
             fixtures = _overridden(fixtures, fixtures_in(each.attrs))
         yield from self._members(module, module.attrs, (), None, marks_of(module), fixtures)
+
+    def _configure(self, conftest: Module) -> None:
+        machine = self._machine
+        for hook in (conftest.attrs.get(name) for name in ("pytest_configure", "pytest_sessionstart")):
+            if type(hook) is Function:
+                machine.importing, machine.step_limit = 1, machine.steps + limits.MAX_MODULE_STATEMENT_STEPS
+                with imports.ignoring_failure():
+                    data = machine.unknown("pytest's configuration is not known", inert=True).something()
+                    machine.call(hook, *[data] * len(hook.code.parameters.positional))
+                machine.importing = 0
 
     def _with_plugins(self, path: str) -> list[Module]:
         module = imports.import_file(self._machine, path)

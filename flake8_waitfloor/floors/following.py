@@ -1,5 +1,7 @@
 """Follows the tests of one file, and turns what it finds into plain results."""
 
+import itertools
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,6 +23,7 @@ from flake8_waitfloor.timeline.machine import Machine, room_to_interpret
 from flake8_waitfloor.timeline.values import SCALARS, Function, Undecidable, Unknown
 
 MAX_BARREN_ROWS = 3
+MAX_NEIGHBOURS = 6
 
 
 def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
@@ -64,7 +67,17 @@ class _Follower:
             has_near_deadline = is_near(self._machine.project.pytest_config(case.module.path).timeout_ms)
             is_judged = likely >= Likely.BOUNDED_WAIT - has_near_deadline or case.mark("timeout") is not None
             if is_judged or (likely and self._request.is_thorough):
-                yield from self._follow_rows(case, is_judged)
+                yield from self._follow_rows(replace(case, neighbours=self._neighbours(case)), is_judged)
+
+    def _neighbours(self, case: Case) -> tuple[Case, ...]:
+        """Choose the nearest earlier tests that set an attribute or call a method of a wide fixture that this one takes."""
+        wide = [name for name in case.arguments if any(each.is_wide for each in case.fixtures.get(name, ()))]
+        if not wide:
+            return ()
+        uses = re.compile(rf"\b(?:{'|'.join(wide)})\.[\w.]+(?: [-+]?= |\()")
+        earlier = itertools.takewhile(lambda other: other is not case, self._cases)
+        users = [other for other in earlier if uses.search(other.written.code.text)]
+        return tuple(row for other in users[-MAX_NEIGHBOURS:] for row in self._rows(other)[:1] if row.is_meant_to_pass)
 
     def _set_up_of(self, case: Case) -> frozenset[Function]:
         owners = (case.module,) if case.cls is None else case.cls.mro

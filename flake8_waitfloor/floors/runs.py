@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -19,6 +20,8 @@ from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.scheduler import Order
 from flake8_waitfloor.timeline.values import Place, Undecidable, Unknown
+
+_DROPS_AN_OBJECT = re.compile(r"\bdel [\w, ]+$|gc\.collect", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,9 @@ def run_once(machine: Machine, case: Case, world: World, plan: Plan) -> Run:
         run.suspect = next((doubt_of(doubt) for _, doubt in machine.suspects.values()), None)
         if machine.done_without is not None:
             watcher.unseen_code = watcher.unseen_code or doubt_of(machine.done_without)
+        if _DROPS_AN_OBJECT.search(case.written.code.text):
+            place = case.written.code.source.path, case.written.code.node.lineno
+            watcher.unseen_code = watcher.unseen_code or Doubt("an object's finalizer may run", *place)
         run.held_locks = scheduler.blocking_owners()
     preload(machine)
     return run

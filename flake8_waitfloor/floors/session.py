@@ -9,7 +9,7 @@ from flake8_waitfloor.floors import collection
 from flake8_waitfloor.floors.chains import doubt_of
 from flake8_waitfloor.floors.collection import Case
 from flake8_waitfloor.floors.definitions import Fixture, unwrap
-from flake8_waitfloor.floors.episodes import Span
+from flake8_waitfloor.floors.episodes import Plan, Span
 from flake8_waitfloor.floors.watcher import Watcher
 from flake8_waitfloor.timeline import attributes, delays, generators, iteration
 from flake8_waitfloor.timeline.causes import NS_PER_SECOND, Cause
@@ -22,6 +22,7 @@ from flake8_waitfloor.timeline.values import MISSING, Function, Instance, Method
 
 _CLOCK_MARKS = {"freeze_time": ("freezegun", "freeze_time"), "time_machine": ("time_machine", "travel")}
 _LOOP_FIXTURES = ("event_loop", "loop")
+_LONGEST_REST_SECONDS = 5
 _SHARED = "a fixture that is shared between tests has an unknown age"
 
 
@@ -40,15 +41,15 @@ class Session:
         self.shares_state = False
 
     def run(self, *, is_repeat: bool) -> None:
-        """A repeat comes after the same test has already used what tests share."""
-        machine, case = self._machine, self._case
+        """A repeat comes after this test and its neighbours have already used what tests share."""
+        machine = self._machine
         machine.frame = Frame(machine, machine.root.code, machine.builtins, (), {}, None)
         machine.frame.span = Span()
-        fixtures = [each for each in collection.closure(machine, case) if each.name not in case.row.arguments]
+        fixtures = self._fixtures()
         self._instance = self._new_instance()
         self._set_up_shared([fixture for fixture in fixtures if fixture.is_wide and not self._needs_task(fixture)])
         if is_repeat:
-            self._run_unobserved(fixtures)
+            self._run_unobserved()
         self._run_test(fixtures)
 
     def _set_up_shared(self, fixtures: list[Fixture]) -> None:
@@ -66,15 +67,26 @@ class Session:
             self._watcher.unknown_times.append((strand.cause, True))
             self.shares_state = any(type(self._values.get(each)) is not str for each in fixtures) or any(hooks)
 
-    def _run_unobserved(self, fixtures: list[Fixture]) -> None:
-        machine, shared = self._machine, dict(self._values)
+    def _run_unobserved(self) -> None:
+        machine = self._machine
         machine.observer = Observer()
-        last_due = max((alarm.cause.time for alarm in machine.scheduler.pending()), default=0)
-        delays.sleep(machine, max(last_due - machine.scheduler.now, 0) / NS_PER_SECOND)
-        with contextlib.suppress(Thrown):
-            self._run_test(fixtures, is_last=False)
-        self._values, self._instance, self.has_passed = shared, self._new_instance(), False
+        self._let_alarms_ring()
+        for case in (*(self._case.neighbours if self.shares_state else ()), self._case):
+            other = Session(machine, case, Watcher(machine, Plan()))
+            other._values, other._instance = dict(self._values), other._new_instance()
+            with contextlib.suppress(Thrown):
+                other._run_test(other._fixtures(), is_last=False)
+            self._let_alarms_ring()
         machine.observer = self._watcher
+
+    def _let_alarms_ring(self) -> None:
+        scheduler = self._machine.scheduler
+        last_due = max((alarm.cause.time for alarm in scheduler.pending() if alarm.lane is None), default=0)
+        delays.sleep(self._machine, min(max(last_due - scheduler.now, 0) / NS_PER_SECOND, _LONGEST_REST_SECONDS))
+
+    def _fixtures(self) -> list[Fixture]:
+        needed = collection.closure(self._machine, self._case)
+        return [fixture for fixture in needed if fixture.name not in self._case.row.arguments]
 
     def _new_instance(self) -> Value:
         case = self._case

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from flake8_waitfloor.errors import WaitfloorError, one_line
 from flake8_waitfloor.floors.request import Request
-from flake8_waitfloor.floors.results import FollowedTest, Wait
+from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
 from flake8_waitfloor.rules import short_wait, signs, tight_deadline
 from flake8_waitfloor.rules.finding import Finding
 from flake8_waitfloor.source.comments import declarations
@@ -20,6 +20,7 @@ class CheckedFile:
     path: str
     tests: tuple[FollowedTest, ...] = ()
     findings: tuple[Finding, ...] = ()  # waived ones included
+    unreadable: Doubt | None = None
 
     @property
     def waits(self) -> list[Wait]:
@@ -41,7 +42,9 @@ def analyse(project: Project, path: str, only: Collection[str] | None = None, is
     try:
         source = project.file(path)
     except UnreadableSource as error:
-        return CheckedFile(path, findings=(Finding(path, error.line, "LAG900", f"this file {error.problem}"),))
+        # flake8 has its own code for this, and never shows such a file to a plugin.
+        doubt = Doubt(f"the file {error.problem}", path, error.line)
+        return CheckedFile(path, unreadable=doubt)
     except WaitfloorError as error:
         return CheckedFile(path, findings=(Finding(path, 1, "LAG900", str(error)),))
     if source is None:
@@ -98,7 +101,7 @@ def judge(project: Project, analysed: CheckedFile, slowest: SlowestRecorded | No
     on_waits = [finding for finding in _worst_per_line(project, tests) if (finding.path, finding.line) not in taken]
     crashes = {test.line: _crash(test.path, test.line, "this test", test.crash) for test in tests if test.crash}
     moved = [_in_file(project, analysed.path, tests, each) for each in (*on_deadlines, *on_waits, *crashes.values())]
-    return CheckedFile(analysed.path, tests, tuple(sorted({*analysed.findings, *moved})))
+    return replace(analysed, tests=tests, findings=tuple(sorted({*analysed.findings, *moved})))
 
 
 def _worst_per_line(project: Project, tests: Iterable[FollowedTest]) -> list[Finding]:

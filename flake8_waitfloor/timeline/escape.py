@@ -15,9 +15,11 @@ from flake8_waitfloor.timeline.values import (
     MISSING,
     MUTABLES,
     SCALARS,
+    Class,
     Function,
     Instance,
     Method,
+    Module,
     Names,
     Unknown,
     Value,
@@ -106,8 +108,26 @@ def escape(machine: Machine, values: Iterable[Value], doubt: Unknown) -> None:
             pending += [*contents(value), doubt_about(machine, value)]
             if kind in MUTABLES:
                 share(machine, value, doubt)
+        elif kind is Module or kind is Class:
+            _escape_settings(machine, value, doubt)
         else:
             effects.escape_callable(machine, value, doubt)
+
+
+def _escape_settings(machine: Machine, owner: Module | Class, doubt: Unknown) -> None:
+    """Whoever is handed one of the project's modules or classes may set its numbers."""
+    is_ours = owner.path if isinstance(owner, Module) else owner.machine is not None and not owner.is_model
+    if is_ours and not machine.importing:
+        for name, value in list(owner.attrs.items()):
+            if type(value) in (int, float):
+                make_volatile(machine, owner.attrs, name, doubt)
+
+
+def _listeners(instance: Instance) -> list[Value]:
+    """List the methods that may reach beyond their own object through the variables around their class."""
+    classes = (cls for cls in instance.cls.mro if cls.machine is not None and not cls.is_model)
+    members = (member for cls in classes for name, member in cls.attrs.items() if name != "__init__")
+    return [Method(each, instance) for each in members if type(each) is Function and len(each.outer) > 1]
 
 
 def _escape_instance(machine: Machine, instance: Instance, doubt: Unknown) -> list[Value]:
@@ -119,7 +139,7 @@ def _escape_instance(machine: Machine, instance: Instance, doubt: Unknown) -> li
         if type(value) in SCALARS:
             instance.attrs[name] = doubt.derived()
     machine.scheduler.wake(instance, doubt=doubt)
-    return reachable
+    return reachable + _listeners(instance)
 
 
 def is_constant(instance: Instance) -> bool:
