@@ -5,10 +5,11 @@ from __future__ import annotations
 import fnmatch
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from flake8_waitfloor.floors.definitions import Fixture, Mark, arguments_of, fixtures_in, is_model, marks_of, unwrap
+from flake8_waitfloor.floors.plugins import configured_plugins, interference
 from flake8_waitfloor.models import catalog
 from flake8_waitfloor.timeline import imports, iteration, limits
 from flake8_waitfloor.timeline.interrupts import Thrown
@@ -57,6 +58,8 @@ class Case:
     outer_marks: tuple[Mark, ...]
     fixtures: dict[str, list[Fixture]]  # by name, the closest last
     row: Row = field(default_factory=Row)
+    always_used: tuple[str, ...] = ()  # the fixtures that pytest's configuration asks for
+    interference: Unknown | None = None  # a hook around the test that is not followed
     neighbours: tuple[Case, ...] = ()  # earlier tests that may have changed a fixture that it shares
 
     @property
@@ -92,14 +95,20 @@ class Collector:
         self._config = machine.project.pytest_config(path)
 
     def tests(self) -> Iterator[Case]:
-        modules = [each for path in self._machine.project.conftests(self._path) for each in self._with_plugins(path)]
+        project = self._machine.project
+        modules = self._imported(configured_plugins(project, self._path))
+        modules += [each for path in project.conftests(self._path) for each in self._with_plugins(path)]
         for conftest in modules:
             self._configure(conftest)
         *plugins, module = self._with_plugins(self._path)
         fixtures: dict[str, list[Fixture]] = {}
         for each in (*modules, *plugins, module):
             fixtures = _overridden(fixtures, fixtures_in(each.attrs))
-        yield from self._members(module, module.attrs, (), None, marks_of(module), fixtures)
+        if module.attrs.get("__test__") is False:
+            return
+        for case in self._members(module, module.attrs, (), None, marks_of(module), fixtures):
+            doubt = interference([*modules, *plugins], case.cls)
+            yield replace(case, interference=doubt, always_used=tuple(self._config.words("usefixtures")))
 
     def _configure(self, conftest: Module) -> None:
         machine = self._machine
@@ -114,11 +123,15 @@ class Collector:
     def _with_plugins(self, path: str) -> list[Module]:
         module = imports.import_file(self._machine, path)
         listed = module.attrs.get("pytest_plugins", ())
+        names = [listed] if type(listed) is str else listed if type(listed) in (list, tuple) else ()
+        return [*self._imported(names), module]
+
+    def _imported(self, names: Iterable[Value]) -> list[Module]:
         plugins = []
-        for name in [listed] if type(listed) is str else listed if type(listed) in (list, tuple) else ():
+        for name in names:
             with imports.ignoring_failure():
                 plugins.append(imports.import_module(self._machine, str(name)))
-        return [*(plugin for plugin in plugins if type(plugin) is Module), module]
+        return [plugin for plugin in plugins if type(plugin) is Module]
 
     def _is_named(self, name: str, key: str, default: str) -> bool:
         return any(
@@ -142,7 +155,7 @@ class Collector:
                 yield from self._members(module, inherited, (*names, name), found, class_marks + marks, own_fixtures)
             elif self._is_named(name, "python_functions", "test") and not is_model(member, "Fixture"):
                 written = unwrap(member, name)
-                if written is not None:
+                if written is not None and written.attrs.get("__test__") is not False:
                     own = marks_of(member) or marks_of(written)
                     yield Case((*names, name), module, cls, member, written, own, marks, fixtures)
 
@@ -250,7 +263,7 @@ def requested_names(case: Case) -> list[str]:
     automatic = [name for name, definitions in case.fixtures.items() if definitions[-1].is_automatic]
     used = [name for mark in case.marks if mark.name == "usefixtures" for name in mark.args if type(name) is str]
     backend = ["anyio_backend"] if case.mark("anyio") else []
-    return list(dict.fromkeys((*automatic, *backend, *used, *case.arguments)))
+    return list(dict.fromkeys((*case.always_used, *automatic, *backend, *used, *case.arguments)))
 
 
 def closure(machine: Machine, case: Case, given: frozenset[str] = frozenset()) -> list[Fixture]:

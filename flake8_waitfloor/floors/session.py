@@ -45,6 +45,9 @@ class Session:
         machine = self._machine
         machine.frame = Frame(machine, machine.root.code, machine.builtins, (), {}, None)
         machine.frame.span = Span()
+        if self._case.interference is not None:
+            machine.doubts.append(self._case.interference)
+            self._watcher.unseen_code = doubt_of(self._case.interference)
         fixtures = self._fixtures()
         self._instance = self._new_instance()
         self._set_up_shared([fixture for fixture in fixtures if fixture.is_wide and not self._needs_task(fixture)])

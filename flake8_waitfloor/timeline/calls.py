@@ -173,7 +173,9 @@ def _bind_arguments(machine: Machine, function: Function, args: Sequence[Value],
     elif extra:
         machine.throw("TypeError", f"{name}() has no parameter {next(iter(extra))!r}")
     if len(names) < len(parameters.all):
-        defaults = dict(zip(reversed(positional), reversed(function.defaults), strict=False))
+        replaced = function.attrs.get("__defaults__")
+        values = replaced if type(replaced) is tuple else function.defaults
+        defaults = dict(zip(reversed(positional), reversed(values), strict=False))
         names = defaults | function.keyword_defaults | names
         if len(names) < len(parameters.all):
             machine.throw("TypeError", f"{name}() is missing an argument")

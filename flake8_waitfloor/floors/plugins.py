@@ -1,0 +1,39 @@
+"""What a project plugs into pytest from outside its conftest.py files, and which hooks the timeline does not run."""
+
+import posixpath
+import re
+
+from flake8_waitfloor.source.configs import read_toml
+from flake8_waitfloor.source.project import Project
+from flake8_waitfloor.timeline.values import Class, Function, Module, Place, Unknown
+
+_HOOKS_AROUND_A_TEST = """pytest_collection_modifyitems pytest_pyfunc_call pytest_runtest_call pytest_runtest_protocol
+    pytest_runtest_setup""".split()
+_METHODS_AROUND_A_TEST = ("run", "__call__")
+# Most hooks only sort, mark or skip tests. These are the signs of one that changes what a test runs against.
+_CHANGES_SOMETHING = re.compile(
+    r"patch|setattr|usefixtures|fixturenames\.(?:append|extend|insert)|^\s*(?!self\b|\w*item\b)\w+\.[\w.]+ *=[^=]",
+    re.MULTILINE,
+)
+
+
+def configured_plugins(project: Project, path: str) -> list[str]:
+    """Name the modules that `addopts` loads with `-p`, and the project's own `pytest11` entry points."""
+    config = project.pytest_config(path)
+    named = config.options("-p")
+    table = read_toml(project.tree, posixpath.join(posixpath.dirname(config.path), "pyproject.toml"))
+    for key in ("project", "entry-points", "pytest11"):
+        table = table[key] if isinstance(table.get(key), dict) else {}
+    declared = [str(module) for name, module in table.items() if f"no:{name}" not in named]
+    return [name for name in (*named, *declared) if all(part.isidentifier() for part in name.split("."))]
+
+
+def interference(plugins: list[Module], cls: Class | None) -> Unknown | None:
+    """Return why a test may not run against the code as it was imported."""
+    hooks = [plugin.attrs.get(name) for plugin in plugins for name in _HOOKS_AROUND_A_TEST]
+    hooks += [cls.lookup(name) for name in _METHODS_AROUND_A_TEST if cls is not None]
+    for hook in hooks:
+        if type(hook) is Function and hook.module.path and _CHANGES_SOMETHING.search(hook.code.text):
+            place = Place(hook.module.path, hook.code.node.lineno)
+            return Unknown(f"{hook.code.qualname} is not followed, and may change what the test runs against", place)
+    return None
