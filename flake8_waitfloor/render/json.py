@@ -21,6 +21,7 @@ def render_report(report: Report) -> str:
         findings=[dataclasses.asdict(finding) for finding in report.findings],
         unknown_reasons=[_reason(reason) for reason in reasons(waits)],
         tests=[_test(test) for test in report.tests if test.lost or test.assumed],
+        left_out=[{"path": each.path, "line": each.line, "reason": each.reason} for each in report.unreadable],
     )
 
 

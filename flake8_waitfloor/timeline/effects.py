@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 _READ_ONLY_METHODS = frozenset({"get", "keys", "values", "items", "copy", "index", "count", "issubset", "issuperset"})
 _MUTATING_NATIVES = frozenset({"heappush", "heappop", "heapify", "heapreplace", "heappushpop", "insort"})
 _MAX_VALUES = 200
+_VALUES_PER_STEP = 10
 
 
 def escape_callable(machine: Machine, value: Value, doubt: Unknown) -> None:
@@ -73,8 +74,8 @@ class Reader:
         self._depth = 0
         self._kept: list[Value] = []  # an id in a key must not be reused
 
-    def spend(self) -> None:
-        self.machine.escape_steps += 1
+    def spend(self, values: int = 0) -> None:
+        self.machine.escape_steps += 1 + values // _VALUES_PER_STEP
         if self.machine.escape_steps > limits.MAX_ESCAPE_STEPS or self._depth > limits.MAX_DEPTH:
             self.machine.commit()
             reason = f"{self.doubt.reason}, and what it may change is over the limit of {limits.MAX_ESCAPE_STEPS} steps"
@@ -98,6 +99,7 @@ class Reader:
         handed = [value for values in (*args, *kwargs.values()) for value in values]
         results: list[Value] = []
         for callee in callees:
+            self.spend(len(handed))
             kind = type(callee)
             if kind is Function:
                 results += self._call_function(callee, args, kwargs)
@@ -215,6 +217,7 @@ class Reader:
 
     def store(self, owners: list[Value], name: str, values: list[Value]) -> None:
         for owner in owners:
+            self.spend(len(values))
             if type(owner) is Instance:
                 setter = owner.cls.lookup(name)
                 if type(setter) is Instance and setter.cls is PROPERTY:

@@ -23,7 +23,7 @@ def slower(monkeypatch):
 CHANGES = {
     "edited test": ({"tests/test_it.py": TEST.replace("1.2", "0.2")}, ["LAG101"]),
     "edited dependency": ({"app.py": SLOWER}, ["LAG101"]),
-    "broken dependency": ({"app.py": "def ("}, ["LAG900"]),
+    "broken dependency": ({"app.py": "def ("}, []),
     "deleted dependency": ({"app.py": None}, []),
     "renamed dependency": ({"app.py": None, "application.py": PRODUCT}, []),
     "moved dependency": ({"app.py": None, "src/app.py": SLOWER}, ["LAG101"]),

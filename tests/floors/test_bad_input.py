@@ -117,9 +117,12 @@ def report(folder, files):
     for name, content in {**files, "test_other.py": HEALTHY}.items():
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     done = run(folder, "flake8_waitfloor", "report", "--format", "json")
-    assert (done.returncode, done.stderr) == (0, "")
+    assert done.returncode == 0
     assert not (folder / "ran").exists()
     found = json.loads(done.stdout)
+    assert done.stderr == "".join(
+        "waitfloor: left out {path}:{line}: {reason}\n".format(**each) for each in found["left_out"]
+    )
     assert codes(found, "test_other.py") == ["LAG102"]
     return found
 
@@ -193,7 +196,9 @@ def test_a_product_file_that_cannot_be_read(tmp_path, content, reason):
 
 
 def test_a_test_file_that_does_not_parse(tmp_path):
-    assert codes(report(tmp_path, {"test_it.py": "def test_broken(:\n"})) == ["LAG900"]
+    found = report(tmp_path, {"test_it.py": "def test_broken(:\n"})
+    assert found["left_out"] == [{"path": "test_it.py", "line": 1, "reason": "the file does not parse: invalid syntax"}]
+    assert codes(found) == []
 
 
 def test_flake8_outlives_hostile_files(tmp_path):

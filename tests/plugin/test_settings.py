@@ -35,7 +35,7 @@ def test_settings_from_several_files_combine(workspace, name, newline):
         ("pyproject.toml", '[tool.waitfloor.costs]\n"a.b" = "soon"', "'soon' is not a duration"),
         ("pyproject.toml", '[tool.waitfloor]\nsource-roots = ["sorc"]', "sorc"),
         ("pyproject.toml", "[tool.waitfloor", "pyproject.toml does not parse"),
-        ("pyproject.toml", "tool = 1", "must be a table"),
+        ("pyproject.toml", "tool.waitfloor = 1", "must be a table"),
         ("setup.cfg", "[flake8]\nwaitfloor-min-margin = 50", "setting 'min-margin' in setup.cfg"),
         ("setup.cfg", "[flake8]\nwaitfloor-margn = 5%", "unknown setting 'margn' in setup.cfg"),
     ],
@@ -84,13 +84,11 @@ def test_a_waiver_means_the_same_in_both(workspace):
 @pytest.mark.parametrize(
     "files",
     [
-        {"other/test_bad.py": "def test_bad(:"},
-        {"other/test_bad.py": b"\xff\x00"},
         {"other/test_bad.py": TEST, "other/pytest.ini": "timeout = 3"},
         {"other/test_bad.py": TEST, "other/pyproject.toml": "[tool"},
         {"other/test_bad.py": TEST, "other/pyproject.toml": "tool.pytest = 1"},
     ],
-    ids=["syntax", "binary", "ini", "toml", "toml value"],
+    ids=["ini", "toml", "toml value"],
 )
 def test_a_bad_file_costs_no_other_its_finding(workspace, files):
     workspace.write(files)
