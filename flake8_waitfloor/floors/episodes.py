@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import ast
 import enum
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from flake8_waitfloor.floors.results import Doubt
 from flake8_waitfloor.source.files import SourceFile
-from flake8_waitfloor.timeline.causes import NS_PER_SECOND, Cause
+from flake8_waitfloor.timeline.causes import NS_PER_MS, NS_PER_SECOND, Cause
 from flake8_waitfloor.timeline.scheduler import Alarm
 
 # The statement in the test, the call or loop that it leads to, and how often the two have run before.
@@ -38,6 +39,11 @@ class Span:
     lingering: Episode | None = None  # a call that has returned while its limit runs on
     timeouts_given: tuple[float, ...] = ()  # to the product function that is running, in that function's unit
     call_began: Cause | None = None
+
+    def was_given(self, length: int | None) -> bool:
+        """Tell whether a limit in the product is one that the test passed, in seconds or in milliseconds."""
+        lengths = (given * unit for given in self.timeouts_given for unit in (NS_PER_SECOND, NS_PER_MS))
+        return length is not None and any(math.isclose(length, each, rel_tol=1e-6) for each in lengths)
 
 
 @dataclass(eq=False)

@@ -1,24 +1,20 @@
-"""Watches one run of a test, cuts it into episodes, and applies a plan to them."""
+"""Cuts one run of a test into episodes, from the statements, calls, scopes and loops that it goes through."""
 
 from __future__ import annotations
 
 import ast
 import contextlib
-import math
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from flake8_waitfloor.floors import likely_waits, product_roles
+from flake8_waitfloor.floors.alarms import AlarmWatcher
 from flake8_waitfloor.floors.chains import doubt_of
-from flake8_waitfloor.floors.episodes import LIFTED_NS, Episode, Kind, Plan, Span
-from flake8_waitfloor.floors.results import Doubt
-from flake8_waitfloor.timeline.causes import NS_PER_MS, NS_PER_SECOND, Cause
+from flake8_waitfloor.floors.episodes import LIFTED_NS, Episode, Kind, Span
+from flake8_waitfloor.timeline.causes import NS_PER_MS, Cause
 from flake8_waitfloor.timeline.code import Evaluate, Execute, Flow, Frame, Origin
 from flake8_waitfloor.timeline.escape import take_unknown_time
 from flake8_waitfloor.timeline.interrupts import Stop, Thrown
-from flake8_waitfloor.timeline.machine import Machine
-from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Alarm
 from flake8_waitfloor.timeline.values import (
     MISSING,
@@ -32,97 +28,12 @@ from flake8_waitfloor.timeline.values import (
     payload_of,
 )
 
-MAX_POLLS = 300  # after this many looks, a search for the floor is quicker
 MAX_UNSEEN_CALLS = 40
-_LOOKS_TO_FIND_A_DEADLINE = 2
+_SIMPLE = (ast.Expr, ast.Assign, ast.AnnAssign, ast.Assert, ast.Return)
 _TIMEOUT_NAME = re.compile("timeout|wait|within|deadline", re.IGNORECASE)
 
 
-class Unfinished(Stop):
-    """A poll has paused more often than the run allows."""
-
-
-class Watcher(Observer):
-    def __init__(self, machine: Machine, plan: Plan) -> None:
-        self._machine = machine
-        self._plan = plan
-        self._counts: Counter[tuple[ast.AST, ast.AST | None]] = Counter()
-        self.open: list[Episode] = []
-        self.episodes: list[Episode] = []
-        self.window: Episode | None = None  # the episode that assertions now depend on
-        self.focus: Episode | None = None
-        self.visited: dict[ast.AST, Doubt | None] = {}  # the test's statements, with what was unseen in each
-        self.unknown_times: list[tuple[Cause, bool]] = []  # and whether the test itself spent them
-        self.assumed: list[Doubt] = []
-        self.unseen_code: Doubt | None = None  # the first that was called
-        # What could change the outcome of the focus, had it lasted longer.
-        self.crossings: list[Cause] = []
-        self.nearby_alarms: list[Alarm] = []
-        self._rung_before_focus = 0
-        self._unseen_calls = 0
-
-    @property
-    def _cause(self) -> Cause:
-        return self._machine.scheduler.running.cause
-
-    @property
-    def _changes(self) -> int:
-        return len(self._machine.scheduler.rung) + self._machine.clock_comparisons
-
-    # Episodes
-
-    def _begin(self, kind: Kind, span: Span, node: ast.AST | None) -> Episode:
-        assert span.node is not None
-        self._counts[span.node, node] += 1
-        key = span.node, node, self._counts[span.node, node]
-        episode = Episode(key, kind, span, self.open[-1] if self.open else None, self._cause, next_serial())
-        episode.choices_before_start = len(self._machine.choices.made)
-        episode.changes_before = self._changes
-        self.episodes.append(episode)
-        self.open.append(episode)
-        if key == self._plan.focus:
-            self.focus, self._rung_before_focus = episode, len(self._machine.scheduler.rung)
-        if key == self._plan.starved:
-            self._machine.scheduler.freeze()
-        return episode
-
-    def _end(self, episode: Episode, *, has_raised: bool = False) -> None:
-        if episode in self.open:
-            self.open.remove(episode)
-        episode.end, episode.choices_before_end = self._cause, len(self._machine.choices.made)
-        if episode.key == self._plan.starved:
-            raise Stop
-        if episode is self.focus:
-            self.note_nearby_alarms()
-            if not (self._plan.through_assertions or has_raised):
-                raise Stop
-        if episode.kind is Kind.PAUSE or episode.is_poll:
-            self.window = None if episode.is_dropped else episode
-
-    def close_window(self) -> None:
-        window, self.window = self.window, None
-        if window is not None:
-            window.choices_before_end = len(self._machine.choices.made)
-            window.is_uneventful = self._changes - window.changes_before <= len(window.alarms) == 1
-            if window is self.focus:
-                raise Stop
-
-    def note_nearby_alarms(self) -> None:
-        scheduler = self._machine.scheduler
-        assert self.focus is not None
-        own = {alarm for episode in (self.focus, *self.focus.enclosing()) for alarm in episode.alarms}
-        alarms = (*scheduler.rung[self._rung_before_focus :], *scheduler.pending())
-        self.nearby_alarms = [alarm for alarm in alarms if alarm not in own and not alarm.settles]
-
-    def _within(self, episode: Episode, frame: Frame, run: Evaluate) -> Value:
-        try:
-            return run(frame)
-        except Thrown:
-            if episode.kind is Kind.BLOCK and episode.pauses:
-                episode.saw_state = False
-            self._end(episode, has_raised=True)
-            raise
-
+class Watcher(AlarmWatcher):
     def statement(self, frame: Frame, node: ast.stmt, run: Execute) -> Flow | None:
         subject = self._machine.subject
         if subject is None or not frame.code.is_inside(subject):
@@ -143,15 +54,13 @@ class Watcher(Observer):
 
     def _note_plain_wait(self, span: Span, began: Cause, serial: int, episodes_before: int) -> None:
         """A statement that blocks in the product, or on a task, is a wait with no ceiling."""
-        is_simple = isinstance(span.node, ast.Expr | ast.Assign | ast.AnnAssign | ast.Assert | ast.Return)
-        is_simple = is_simple and not (
-            self._machine.frame.code.kind != "function" and likely_waits.only_yields(span.node)
-        )
-        if self._cause.time <= began.time or likely_waits.mentions_a_pause(span.node):
+        if self._cause.time <= began.time or not isinstance(span.node, _SIMPLE):
+            return
+        if likely_waits.only_yields(span.node) or likely_waits.mentions_a_pause(span.node):
             return
         is_new = all(each.is_dropped or each.span is not span for each in self.episodes[episodes_before:])
         is_in_poll = any(each.kind is Kind.LOOP and each.pauses for each in self.open)
-        if is_simple and is_new and not is_in_poll and self.focus is None:
+        if is_new and not is_in_poll and self.focus is None:
             episode = self._begin(Kind.BLOCK, span, None)
             self.open.remove(episode)
             episode.start, episode.serial, episode.end = began, serial, self._cause
@@ -187,7 +96,7 @@ class Watcher(Observer):
             span.uses_product_roles = True
             return self._pause(frame, length or None, run) if role.kind == "pause" else self._block(frame, length, run)
         if not frame.driver:
-            is_the_tests = role.kind == "ceiling" and self._was_given(span, length) and not span.uses_product_roles
+            is_the_tests = role.kind == "ceiling" and span.was_given(length) and not span.uses_product_roles
             is_the_tests = is_the_tests and not self._is_blocked
             return self._block(frame, length, run, in_product=True) if is_the_tests else run(frame)
         if not self._is_called_by_test(frame):
@@ -199,10 +108,6 @@ class Watcher(Observer):
         if not role.parameter and span.lingering is not None:
             return run(frame)
         return self._block(frame, length, run, resumes=None if role.parameter else span.unused)
-
-    @property
-    def _is_blocked(self) -> bool:
-        return bool(self.open) and self.open[-1].kind is Kind.BLOCK
 
     def _is_called_by_test(self, frame: Frame) -> bool:
         generator = frame.generator
@@ -303,11 +208,6 @@ class Watcher(Observer):
             span.call_began = self._cause
         return None if self._is_blocked else product_roles.role_of(callee)
 
-    @staticmethod
-    def _was_given(span: Span, length: int | None) -> bool:
-        lengths = (given * unit for given in span.timeouts_given for unit in (NS_PER_SECOND, NS_PER_MS))
-        return length is not None and any(math.isclose(length, each, rel_tol=1e-6) for each in lengths)
-
     # Loops
 
     def loop(self, frame: Frame, node: ast.stmt, run: Execute) -> Flow | None:
@@ -336,134 +236,6 @@ class Watcher(Observer):
             truth = leaves
         episode.saw_state = truth is leaves or isinstance(truth, Unknown)
         return truth
-
-    # The clock
-
-    def _owner(self) -> Episode | None:
-        """Return the episode that the running frame belongs to."""
-        frame = self._machine.frame
-        span: Span | None = frame.span
-        if span is None or not span.is_open:
-            return None
-        is_the_tests = frame.driver or span.uses_product_roles
-        if span.is_entering and span.unused is not None and is_the_tests:
-            span.lingering, span.unused = span.unused, None
-            self.open.append(span.lingering)
-        episode = self.open[-1] if self.open else None
-        if episode is None or episode.kind is Kind.SCOPE or not (is_the_tests or episode.in_product):
-            return None
-        return episode
-
-    def arming(self, alarm: Alarm) -> None:
-        if alarm.cause.doubt is not None:
-            self.unknown_times.append((alarm.cause, self._machine.in_foreground))
-        episode = None if alarm.settles or alarm.cause.kind == "declared" else self._owner()
-        if episode is None or (episode.kind is Kind.LOOP and not self._is_pausing()):
-            return
-        is_its_deadline = alarm.cause.time == episode.start.time + (episode.ceiling or 0) and not self._is_pausing()
-        if (
-            episode.in_product
-            and episode is episode.span.lingering
-            and (not is_its_deadline or alarm.cause.kind == "sleep")
-        ):
-            return  # the product's own poll: its pauses are part of the floor
-        if episode.in_product and alarm.cause.time + NS_PER_MS // 2 < episode.start.time + (episode.ceiling or 0):
-            return  # a delay of the work that the product runs under the test's limit
-        episode.alarms.append(alarm)
-        if episode.kind is Kind.PAUSE:
-            episode.ceiling = alarm.duration if alarm.cause.doubt is None else None
-            self._stretch(episode, alarm, is_first=True)
-        elif episode.kind is Kind.LOOP or (not episode.in_product and self._is_pausing()):
-            self._count_pause(episode, alarm)
-        else:
-            self._limit(episode, alarm)
-
-    def _is_pausing(self) -> bool:
-        for frame in self._machine.frame.stack():
-            if (
-                frame.role is not None
-                and frame.role.kind == "pause"
-                and (frame.driver or frame.code.origin is Origin.PRODUCT)
-            ):
-                return True
-            if frame.code.origin is Origin.TEST:
-                break
-        return False
-
-    def _limit(self, episode: Episode, alarm: Alarm) -> None:
-        episode.is_bounded = True
-        if episode.ceiling is None or (len(episode.alarms) == 1 and not episode.pauses):
-            episode.ceiling = alarm.cause.time - episode.start.time
-        poll = episode.parent
-        if poll is not None and poll.kind is Kind.LOOP:
-            # A short wait that expires and is made again is the loop's way to pause.
-            is_planned = poll.key in self._plan.stretched or poll.key == self._plan.starved
-            if is_planned or any(earlier.has_rung for earlier in poll.alarms):
-                self._count_pause(poll, alarm)
-            poll.alarms.append(alarm)
-        if episode.key in self._plan.lifted:
-            _move(alarm, alarm.armed_at + LIFTED_NS)
-        elif episode.key == self._plan.cut:
-            _move(alarm, alarm.armed_at)
-
-    def _count_pause(self, poll: Episode, alarm: Alarm) -> None:
-        poll.pauses += 1
-        poll.interval = alarm.duration
-        if poll.key == self._plan.starved:
-            is_counted = likely_waits.may_count_turns(poll.key[1])
-            if poll.pauses >= _LOOKS_TO_FIND_A_DEADLINE and (poll.is_bounded or not is_counted):
-                raise Unfinished
-            return
-        if poll.pauses > (self._plan.pauses_allowed if poll is self.focus else MAX_POLLS):
-            poll.saw_state = False
-            raise Unfinished
-        self._stretch(poll, alarm, is_first=poll.pauses == 1)
-
-    def _stretch(self, episode: Episode, alarm: Alarm, *, is_first: bool) -> None:
-        length = self._plan.stretched.get(episode.key)
-        if length is not None:
-            _move(alarm, max(alarm.armed_at, episode.start.time + length * is_first))
-            alarm.settles, alarm.order = True, math.inf
-
-    def is_ceiling(self, duration: Unknown) -> bool:
-        episode = self._owner()
-        if episode is None or episode.kind is not Kind.BLOCK:
-            return False
-        episode.is_bounded = True
-        return True
-
-    def hidden_time(self) -> int:
-        """A poll whose pause is stretched must not notice its deadline pass."""
-        span: Span | None = self._machine.frame.span
-        if span is not None and span.lingering is not None and span.lingering.in_product:
-            is_lifted = span.lingering.key in self._plan.lifted and not span.lingering.alarms
-            return (self._machine.scheduler.now - span.lingering.start.time) * is_lifted
-        if not self._plan.stretched or not self._machine.frame.driver:
-            return 0
-        polls = (each for each in self.open if each.kind is not Kind.PAUSE and each.key in self._plan.stretched)
-        return next((self._machine.scheduler.now - poll.start.time for poll in polls), 0)
-
-    def crossing(self, cause: Cause) -> None:
-        frame = self._machine.frame
-        episode = self.open[-1] if self.open and frame.driver else None
-        if episode is not None and episode.kind in (Kind.LOOP, Kind.BLOCK):
-            if episode.kind is Kind.LOOP or not episode.is_bounded:
-                deadline = cause.time - self.hidden_time() - episode.start.time
-                episode.ceiling, episode.is_bounded = max(episode.ceiling or 0, deadline), True
-        elif self.focus is not None:
-            self.crossings.append(cause)
-        if not frame.driver and self._machine.in_foreground:
-            self._note_product_poll(frame.span, cause)
-
-    def _note_product_poll(self, span: Span, deadline: Cause) -> None:
-        """The product polls until a deadline that the test gave it."""
-        began = span.call_began
-        if began is None or span.node is None or span.lingering is not None or self._is_blocked:
-            return
-        if deadline.parent is began and self._was_given(span, deadline.duration):
-            span.lingering = episode = self._begin(Kind.BLOCK, span, None)
-            episode.start, episode.ceiling = began, deadline.duration
-            episode.in_product = episode.is_bounded = True
 
     # What the run cannot see
 
@@ -518,8 +290,3 @@ def _is_future(call: Frame) -> bool:
 
 def _is_pending(alarm: Alarm) -> bool:
     return not alarm.has_rung and not alarm.is_cancelled
-
-
-def _move(alarm: Alarm, time: int) -> None:
-    cause = alarm.cause
-    alarm.cause = Cause(cause.parent, time, cause.kind, cause.place, cause.label)
