@@ -70,7 +70,7 @@ class _Follower:
                 yield from self._follow_rows(replace(case, neighbours=self._neighbours(case)), is_judged)
 
     def _neighbours(self, case: Case) -> tuple[Case, ...]:
-        """Choose the nearest earlier tests that set an attribute or call a method of a wide fixture that this one takes."""
+        """Choose the nearest earlier tests that set or call something on a wide fixture that this one takes."""
         wide = [name for name in case.arguments if any(each.is_wide for each in case.fixtures.get(name, ()))]
         if not wide:
             return ()

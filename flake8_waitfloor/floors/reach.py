@@ -11,7 +11,8 @@ from flake8_waitfloor.source.files import SourceFile, per_file
 
 HOOKS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setUpClass")
 _HINT = re.compile(
-    r"sleep|wait|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|to_thread|in_executor|while |select\(|"
+    r"sleep|wait|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|"
+    r"to_thread|in_executor|while |select\(|"
     r"\.(?:get\((?:\)|\d|True)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()",
     re.IGNORECASE,
 )
