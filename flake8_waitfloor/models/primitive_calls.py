@@ -1,7 +1,7 @@
 """The primitives that primitives.pyi declares."""
 
-import itertools
 import ast
+import itertools
 from collections.abc import Callable
 
 from flake8_waitfloor.models import clocks

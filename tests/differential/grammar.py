@@ -289,8 +289,7 @@ self.loop = asyncio.get_running_loop()""",
         Wait("await asyncio.wait([s.job], timeout={ceiling})\nassert s.job.done()", "await asyncio.wait([s.job])"),
         Wait("await asyncio.wait_for({worker}(s), {ceiling})", "await asyncio.wait_for({worker}(s), 99)"),
         Wait(
-            "async with asyncio.timeout({ceiling}):\n"
-            "    while not ({condition}):\n        {sleep}({delay})",
+            "async with asyncio.timeout({ceiling}):\n    while not ({condition}):\n        {sleep}({delay})",
             _IDEAL_POLL,
         ),
         Wait("try:\n    await asyncio.wait_for({event}.wait(), {delay})\nexcept TimeoutError:\n    pass"),

@@ -91,8 +91,7 @@ _STATEMENTS = [
     "try:\n    {block}\nfinally:\n    {block}",
     "with Guard(trace, {error}):\n    {block}",
     "match {any}:\n    case [0, *_] | int(1):\n        {block}\n    case {'a': int(n)} if {bool}:\n        {block}",
-    "match {any}:\n    case str() | None:\n        {block}\n"
-    "    case (_, _):\n        {block}",
+    "match {any}:\n    case str() | None:\n        {block}\n    case (_, _):\n        {block}",
 ]
 _UNSEEN = {"bool": ["unseen.X", "unseen.Y"] * 2, "int": ["unseen.NUMBER"], "list": ["list(unseen.ITEMS)"]}
 
