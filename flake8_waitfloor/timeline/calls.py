@@ -96,6 +96,8 @@ def run_native(machine: Machine, run: Callable[..., Value], args: Sequence[Value
 
 
 def _call_unknown(machine: Machine, callee: Unknown, args: Sequence[Value], kwargs: Names) -> Value:
+    if callee.name == "logging.getLogger().isEnabledFor":
+        return False  # logging takes no deliberate time, so the side that logs is not worth a run of its own
     cost = machine.project.settings.costs.get(callee.dotted_name)
     if cost is None:
         return escape.call_unseen(machine, callee, args, kwargs)

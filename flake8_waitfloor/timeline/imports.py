@@ -113,6 +113,8 @@ def _load(machine: Machine, name: str, path: str) -> Value:
     is_package = not path.endswith(".py") or path.endswith("__init__.py")
     module.attrs["__package__"] = name if is_package else name.rpartition(".")[0]
     module.attrs["__file__"] = Unknown("a file's location", Place(path, 1), inert=True).something()
+    for hidden in ("__spec__", "__loader__"):
+        module.attrs[hidden] = Unknown("how a module was loaded", Place(path, 1), inert=True).something()
     remember(machine, key, module)
     try:
         source = machine.project.file(path) if path.endswith(".py") else None
