@@ -93,6 +93,9 @@ class Measurer:
             better = plan and self._replay(plan)
             if plan and better and self._gets_further(better, run, episode):
                 self._plan, self._mended[episode.key] = plan, episode
+                for outer in episode.enclosing():  # it only failed because of this one
+                    self._found.pop(outer.key, None)
+                    self._never.pop(outer.key, None)
                 self._unfinished |= {episode.key} if run.is_unfinished else set()
                 return better
         if run.hangs and watcher.open:

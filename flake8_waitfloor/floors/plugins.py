@@ -36,4 +36,4 @@ def interference(plugins: list[Module], cls: Class | None) -> Unknown | None:
         if type(hook) is Function and hook.module.path and _CHANGES_SOMETHING.search(hook.code.text):
             place = Place(hook.module.path, hook.code.node.lineno)
             return Unknown(f"{hook.code.qualname} is not followed, and may change what the test runs against", place)
-    return None
+    return None if cls is None else cls.unknown_base

@@ -166,7 +166,13 @@ def _doubted(wait: Wait, doubt: Doubt) -> Wait:
 
 def _agree(results: list[Measured]) -> dict[Key, Wait]:
     keys = dict.fromkeys(key for result in results for key in result.waits)
-    return {key: _lowest(key, results) for key in keys}
+    return {key: _lowest(key, results) for key in keys if not _is_a_detour(key, results)}
+
+
+def _is_a_detour(key: Key, results: list[Measured]) -> bool:
+    """In some world the same statement ends without this wait, so its floor is not one of that line."""
+    common = (other for result in results if key not in result.waits for other in result.waits if other[0] is key[0])
+    return any(all(other in result.waits for result in results if key in result.waits) for other in common)
 
 
 def _lowest(key: Key, results: list[Measured]) -> Wait:

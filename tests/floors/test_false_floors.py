@@ -94,3 +94,31 @@ def test_a_floor_that_unseen_code_could_lower_is_unknown(body):
 @pytest.mark.parametrize("body", KNOWN.values(), ids=KNOWN)
 def test_the_lowest_floor_is_found(body):
     assert last_wait(body).floor_ms == 200
+
+
+def test_a_wait_that_only_some_worlds_reach_does_not_speak_for_its_line():
+    source = """
+import asyncio, unseen
+async def work():
+    if unseen.FLAG:
+        await asyncio.wait_for(asyncio.sleep(0.03), 5)
+    else:
+        await asyncio.sleep(0.02)
+async def test_it():
+    await asyncio.wait_for(work(), 1)
+"""
+    assert [wait.floor_ms for wait in check_sources({"test_it.py": source}).waits] == [20]
+
+
+def test_a_scope_keeps_its_floor_when_its_poll_misses_a_passing_state():
+    source = """
+import asyncio
+async def test_it():
+    seen = []
+    for delay in (0.02, 0.07):
+        asyncio.get_running_loop().call_later(delay, seen.append, delay)
+    async with asyncio.timeout(0.3):
+        while len(seen) != 1:
+            await asyncio.sleep(0.2)
+"""
+    assert check_sources({"test_it.py": source}).waits[0].floor_ms == 20
