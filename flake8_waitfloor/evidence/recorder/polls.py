@@ -19,6 +19,7 @@ from flake8_waitfloor.evidence.rows import Outcome
 
 MAX_EVENTS_PER_CHECK = 2_000
 _CLOCK_NOISE = 0.002
+_UNSEEN_SHARE = 0.1  # of its limit: a busy machine may hold a poll up before its first pause, where the recorder starts
 _SUSPENDS = frozenset({"YIELD_VALUE", "RESUME", "SEND"})
 
 # By the id of the frame that runs the loop.
@@ -132,7 +133,8 @@ class Poll:
         seconds, rounds = self._limit
         # The first check ran before anything was seen. It is taken to be as slow as the slowest of the others.
         spent = ended_at - self._started_at + max(self._longest_check, ended_at - self._resumed_at) + _CLOCK_NOISE
-        if (seconds is not None and spent >= seconds) or (rounds is not None and self._pauses >= rounds - 1):
+        is_late = seconds is not None and spent >= seconds * (1 - _UNSEEN_SHARE)
+        if is_late or (rounds is not None and self._pauses >= rounds - 1):
             return "timeout"
         if self._ceiling_ms is not None:
             return "error" if raised else "ok"
