@@ -92,7 +92,7 @@ class Collector:
     def __init__(self, machine: Machine, path: str) -> None:
         self._machine = machine
         self._path = path
-        self._config = machine.project.pytest_config(path)
+        self.config = machine.project.pytest_config(path)
 
     def tests(self) -> Iterator[Case]:
         project = self._machine.project
@@ -108,7 +108,7 @@ class Collector:
             return
         for case in self._members(module, module.attrs, (), None, marks_of(module), fixtures):
             doubt = interference([*modules, *plugins], case.cls)
-            yield replace(case, interference=doubt, always_used=tuple(self._config.words("usefixtures")))
+            yield replace(case, interference=doubt, always_used=tuple(self.config.words("usefixtures")))
 
     def _configure(self, conftest: Module) -> None:
         machine = self._machine
@@ -134,9 +134,7 @@ class Collector:
         return [plugin for plugin in plugins if type(plugin) is Module]
 
     def _is_named(self, name: str, key: str, default: str) -> bool:
-        return any(
-            name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in self._config.words(key, default)
-        )
+        return any(name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in self.config.words(key, default))
 
     def _members(
         self,

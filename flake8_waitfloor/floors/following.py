@@ -49,6 +49,7 @@ class _Follower:
     def __init__(self, machine: Machine, collector: Collector, cases: list[Case], reach: Reach, request: Request):
         self._machine = machine
         self._collector = collector
+        self._config = collector.config
         self._cases = cases
         self._reach = reach
         self._request = request
@@ -57,6 +58,7 @@ class _Follower:
 
     def tests(self) -> Iterator[FollowedTest]:
         only, set_ups_seen = self._request.only, set()
+        least_judged = Likely.UNBOUNDED_WAIT if is_near(self._config.timeout_ms) else Likely.BOUNDED_WAIT
         for case in self._cases:
             if only is not None and "::".join(case.names) not in only:
                 continue
@@ -64,8 +66,7 @@ class _Follower:
             if set_up not in set_ups_seen:  # one test shows the waits of a set-up that several share
                 likely = max([likely, *(self._reach.of(function.code.node) for function in set_up)])
                 set_ups_seen.add(set_up)
-            has_near_deadline = is_near(self._machine.project.pytest_config(case.module.path).timeout_ms)
-            is_judged = likely >= Likely.BOUNDED_WAIT - has_near_deadline or case.mark("timeout") is not None
+            is_judged = likely >= least_judged or case.mark("timeout") is not None
             if is_judged or (likely and self._request.is_thorough):
                 yield from self._follow_rows(replace(case, neighbours=self._neighbours(case)), is_judged)
 
@@ -117,8 +118,7 @@ class _Follower:
         set_up = self._set_up_key(case)
         if set_up in self._failed_set_ups:
             return self._result(case, self._failed_set_ups[set_up]), False
-        config = self._machine.project.pytest_config(case.module.path)
-        has_deadline = case.mark("timeout") is not None or config.timeout_ms is not None
+        has_deadline = case.mark("timeout") is not None or self._config.timeout_ms is not None
         depth = Depth(every_ceiling=self._request.is_thorough or has_deadline, every_floor=self._request.is_thorough)
         worlds = Worlds(self._machine, self._environment, case, depth)
         first = worlds.first()
@@ -154,7 +154,7 @@ class _Follower:
         waits = [unfollowed.with_declared_cost(project, _located(wait)) for wait in waits]
         if not case.is_meant_to_pass:
             waits = [replace(wait, may_expire=True) for wait in waits]
-        limits = deadlines.of_test(case, project.pytest_config(case.module.path), agreed, len(agreed.waits))
+        limits = deadlines.of_test(case, self._config, agreed, len(agreed.waits))
         return FollowedTest(
             id=case.id,
             path=code.source.path,

@@ -25,7 +25,6 @@ class Choice(NamedTuple):
     key: ChoiceKey
     taken: bool
     doubt: Unknown
-    time: int
 
 
 class Choices:
@@ -43,7 +42,7 @@ class Choices:
     def choose(self, doubt: Unknown, default: bool, topic: str = "") -> bool:
         key = self.pass_by(doubt, topic)
         taken = self._decisions.get(key, default)
-        self.made.append(Choice(key, taken, doubt, self._machine.scheduler.now))
+        self.made.append(Choice(key, taken, doubt))
         return taken
 
     def pass_by(self, doubt: Unknown, topic: str = "") -> ChoiceKey:
@@ -72,7 +71,7 @@ class Choices:
         self.pass_by(truth)
         key, polarity = (None, None, truth.fact[0], 0), truth.fact[1]
         self._facts[key] = self._decisions.get(key, default is polarity)
-        self.made.append(Choice(key, self._facts[key], truth, self._machine.scheduler.now))
+        self.made.append(Choice(key, self._facts[key], truth))
         return self._facts[key] is polarity
 
     def known(self, value: Unknown) -> bool | Unknown:
