@@ -1,5 +1,6 @@
 """Follows the tests of one file, and turns what it finds into plain results."""
 
+import contextlib
 import itertools
 import re
 from collections import Counter
@@ -19,7 +20,8 @@ from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
-from flake8_waitfloor.timeline.machine import Machine, room_to_interpret
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.stacks import with_room_to_interpret
 from flake8_waitfloor.timeline.values import SCALARS, Function, Undecidable, Unknown
 
 MAX_BARREN_ROWS = 3
@@ -27,8 +29,11 @@ MAX_NEIGHBOURS = 6
 
 
 def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
-    with room_to_interpret():
-        machine = Machine(project, project.import_roots(source.path), Models())
+    return with_room_to_interpret(lambda: _follow_tests(project, source, reach, request))
+
+
+def _follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
+    with contextlib.closing(Machine(project, project.import_roots(source.path), Models())) as machine:
         collector = Collector(machine, source.path)
         try:
             cases = list(collector.tests())
@@ -58,7 +63,8 @@ class _Follower:
 
     def tests(self) -> Iterator[FollowedTest]:
         only, set_ups_seen = self._request.only, set()
-        least_judged = Likely.UNBOUNDED_WAIT if is_near(self._config.timeout_ms) else Likely.BOUNDED_WAIT
+        every_wait_counts = self._request.has_declarations or is_near(self._config.timeout_ms)
+        least_judged = Likely.UNBOUNDED_WAIT if every_wait_counts else Likely.BOUNDED_WAIT
         for case in self._cases:
             if only is not None and "::".join(case.names) not in only:
                 continue

@@ -23,7 +23,7 @@ def called_name(call: ast.Call) -> str:
 
 def is_likely_wait(call: ast.Call) -> bool:
     name = called_name(call)
-    if name.startswith(("assert_", "Timeout")) or name.endswith("Error"):
+    if name.startswith(("assert_", "Timeout")) or name.endswith(("Error", "nowait")):
         return False
     if name in ("to_thread", "run_in_executor"):
         handed = (getattr(each, "attr", "") for each in call.args[:2])

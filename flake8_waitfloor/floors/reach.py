@@ -17,7 +17,12 @@ _HINT = re.compile(
     re.IGNORECASE,
 )
 _CALLED = re.compile(r"\b\w+(?=\()")
-_HAS_A_DEFAULT_LIMIT = re.compile("until|signal|callback", re.IGNORECASE)
+_HAS_A_DEFAULT_LIMIT = re.compile("^until|wait_?(until$|signal|callback)", re.IGNORECASE)
+# These set a timer, a limit on outside work or no limit at all, so no floor is ever held against their arguments.
+_TAKES_NO_CEILING = re.compile(
+    "^(set|set_?default\\w*|add_|remove_)timeout$|^run_until_complete$|^re(ad|cv|ceive)_?until"
+)
+_STARTS_TASKS = ("gather", "create_task", "ensure_future", "run_coroutine_threadsafe")
 
 
 class Likely(enum.IntEnum):
@@ -30,6 +35,10 @@ class _Summary(NamedTuple):
     name: str
     own: Likely
     uses: frozenset[str]
+    starts: frozenset[str] = frozenset()  # used only as tasks, whose ceilings are not the test's
+
+    def reaches(self, names: set[str], level: Likely) -> bool:
+        return not self.uses.isdisjoint(names) or (level < Likely.BOUNDED_WAIT and not self.starts.isdisjoint(names))
 
 
 class Reach:
@@ -41,14 +50,14 @@ class Reach:
         for level in (Likely.UNBOUNDED_WAIT, Likely.BOUNDED_WAIT):
             names = self._names[level] = {summary.name for summary in helpers if summary.own >= level}
             names |= {name.rpartition(".")[2] for name in configured_waits}
-            while grown := {summary.name for summary in helpers if not summary.uses.isdisjoint(names)} - names:
+            while grown := {summary.name for summary in helpers if summary.reaches(names, level)} - names:
                 names |= grown
 
     def of(self, function: ast.AST) -> Likely:
         summary = self._summaries.get(function)
         if summary is None:
             return Likely.NO_WAIT
-        return max([summary.own, *(level for level, names in self._names.items() if summary.uses & names)])
+        return max([summary.own, *(level for level, names in self._names.items() if summary.reaches(names, level))])
 
     def of_any(self, source: SourceFile) -> dict[Definition, Likely]:
         return {node: self.of(node) for node in _summaries(source) if isinstance(node, Definition)}
@@ -62,11 +71,7 @@ def _summaries(source: SourceFile) -> dict[ast.AST, _Summary]:
         node = pending.pop()
         if isinstance(node, Definition):
             first = min((each.lineno for each in node.decorator_list), default=node.lineno)
-            text = "\n".join(source.lines[first - 1 : node.end_lineno])
-            uses = {*_CALLED.findall(text), *(argument.arg for argument in node.args.args)} - {node.name}
-            summaries[node] = _Summary(
-                node.name, _own(node, text) if _HINT.search(text) else Likely.NO_WAIT, frozenset(uses)
-            )
+            summaries[node] = _summary(node, "\n".join(source.lines[first - 1 : node.end_lineno]))
         elif isinstance(node, ast.ImportFrom):
             aliases = (alias for alias in node.names if alias.asname)
             summaries |= {each: _alias(str(each.asname), each.name) for each in aliases}
@@ -79,18 +84,38 @@ def _summaries(source: SourceFile) -> dict[ast.AST, _Summary]:
     return summaries
 
 
+def _summary(function: Definition, text: str) -> _Summary:
+    called = _CALLED.findall(text)
+    uses = frozenset((*called, *(argument.arg for argument in function.args.args))) - {function.name}
+    starts = frozenset() if uses.isdisjoint(_STARTS_TASKS) else _only_started(function, called)
+    own = _own(function, text, starts) if _HINT.search(text) else Likely.NO_WAIT
+    return _Summary(function.name, own, uses - starts, starts)
+
+
+def _only_started(function: Definition, called: list[str]) -> frozenset[str]:
+    """List the names that are called only to make a task, as in `create_task(worker())`."""
+    nodes = list(ast.walk(function))
+    starters = (node for node in nodes if type(node) is ast.Call and called_name(node) in _STARTS_TASKS)
+    started = [called_name(each) for call in starters for each in call.args if type(each) is ast.Call]
+    defined = [node.name for node in nodes if isinstance(node, Definition)]
+    return frozenset(name for name in started if called.count(name) == started.count(name) + defined.count(name))
+
+
 def _alias(name: str, original: str) -> _Summary:
     waits = original.islower() and is_likely_wait(ast.Call(ast.Name(original), [ast.Name("argument")], []))
     return _Summary(name, Likely.BOUNDED_WAIT if waits else Likely.NO_WAIT, frozenset({original}))
 
 
-def _own(function: Definition, text: str) -> Likely:
+def _own(function: Definition, text: str, starts: frozenset[str]) -> Likely:
     """A nested function that the test never calls by name is handed to the product, so its pauses are no waits."""
     likely = Likely.NO_WAIT
     pending: list[ast.AST] = [*function.body]
     while pending and likely is not Likely.BOUNDED_WAIT:
         node = pending.pop()
         if isinstance(node, Definition) and not _is_run(node, text):
+            continue
+        if isinstance(node, Definition) and node.name in starts:
+            likely = max(likely, min(_own(node, text, starts), Likely.UNBOUNDED_WAIT))
             continue
         if type(node) is ast.Call and is_likely_wait(node):
             likely = max(likely, Likely.BOUNDED_WAIT if _has_a_limit(node) else Likely.UNBOUNDED_WAIT)
@@ -112,5 +137,13 @@ def _has_a_limit(call: ast.Call) -> bool:
     name, given = called_name(call), [*call.args, *(keyword.value for keyword in call.keywords)]
     if name[:1].isupper() and not re.search("wait|timeout|retry", name, re.IGNORECASE):
         return False  # a constructor only keeps its timeout
-    is_nothing = [isinstance(each, ast.Constant) and not each.value for each in given]
-    return not all(is_nothing) or _HAS_A_DEFAULT_LIMIT.search(name) is not None
+    if _TAKES_NO_CEILING.search(name) and not any(names_a_limit(ast.Name(each.arg or "")) for each in call.keywords):
+        return False
+    return any(_may_be_a_limit(name, each) for each in given) or _HAS_A_DEFAULT_LIMIT.search(name) is not None
+
+
+def _may_be_a_limit(callee: str, argument: ast.expr) -> bool:
+    if not isinstance(argument, ast.Constant):
+        return True
+    is_text = isinstance(argument.value, str | bytes)
+    return bool(argument.value) and (not is_text or callee.startswith("wait"))

@@ -15,6 +15,7 @@ class Request:
     has_finding: Callable[[FollowedTest], bool]
     only: Collection[str] | None = None  # names such as "test_a" and "TestB::test_c"
     is_thorough: bool = True  # every floor is wanted, and not just the findings
+    has_declarations: bool = False  # they give floors even to waits on outside work
 
 
 def is_near(suite_deadline_ms: float | None) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from flake8_waitfloor import garbage
 from flake8_waitfloor.errors import WaitfloorError, one_line
 from flake8_waitfloor.floors.request import Request
 from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
@@ -88,7 +89,11 @@ def _follow(
     def has_finding(test: FollowedTest) -> bool:
         return bool(tight_deadline.check_deadlines([test]) or _worst_per_line(project, [test]))
 
-    return follow_file(project, source, Request(has_finding, only, is_thorough or bool(declarations(source))))
+    has_declarations = bool(declarations(source))
+    with garbage.young_only():
+        return follow_file(
+            project, source, Request(has_finding, only, is_thorough or has_declarations, has_declarations)
+        )
 
 
 def judge(project: Project, analysed: CheckedFile, slowest: SlowestRecorded | None = None) -> CheckedFile:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from greenlet import getcurrent, greenlet
+from greenlet import getcurrent
 
 from flake8_waitfloor.timeline import calls, escape, iteration, limits
 from flake8_waitfloor.timeline.builtin_types import GENERATORS, class_of, is_exception, method_of, new_exception
 from flake8_waitfloor.timeline.code import Frame, Origin
 from flake8_waitfloor.timeline.interrupts import Thrown
+from flake8_waitfloor.timeline.stacks import Stack
 from flake8_waitfloor.timeline.values import MISSING, Class, Instance, Undecidable, Unknown, Value, next_serial
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Generator:
         self.is_started = False
         self.is_running = False
         self.leads = False  # it carries on the work of whoever made it, whoever resumes it
-        self._stack: greenlet | None = None
+        self._stack: Stack | None = None
         self._paused_in = frame
 
     def frames(self) -> list[Frame]:
@@ -88,19 +89,21 @@ class Generator:
             raise
         finally:
             self.is_running, machine.frame = False, resumer
-            if stack.dead:
-                self.is_done = True
-                machine.scheduler.stacks.discard(stack)
         return MISSING if self.is_done else value
 
-    def _new_stack(self) -> greenlet:
+    def _new_stack(self) -> Stack:
         machine = self.frame.machine
         if len(machine.scheduler.stacks) > limits.MAX_GENERATORS:
             machine.lose(f"over the limit of {limits.MAX_GENERATORS} generators and coroutines")
         self.is_started, self.frame.generator = True, self
-        self._stack = greenlet(lambda *_: calls.run_body(self.frame))
-        machine.scheduler.stacks.add(self._stack)
+        self._stack = machine.scheduler.new_stack(self._run)
         return self._stack
+
+    def _run(self) -> None:
+        try:
+            calls.run_body(self.frame)
+        finally:
+            self.is_done = True
 
     def pause(self, frame: Frame, value: Value) -> Value:
         """Yield a value from this generator's own frame, or from a coroutine that it awaits."""

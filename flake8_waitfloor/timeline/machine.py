@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import gc
-import sys
 from collections.abc import Iterator, Mapping
 from typing import NoReturn, Protocol
 
@@ -20,11 +18,11 @@ from flake8_waitfloor.timeline.interrupts import Irreversible, Lost, Stop, Throw
 from flake8_waitfloor.timeline.journal import Journal
 from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Order, Scheduler
+from flake8_waitfloor.timeline.stacks import Stacks
 from flake8_waitfloor.timeline.values import Instance, Module, Place, Unknown, Value, next_serial
 
 # The interpreter's own gaps show up as these, so they prove nothing until the program catches them by name.
 _SUSPECT_ERRORS = frozenset({"AttributeError", "TypeError", "NameError", "UnboundLocalError"})
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Library(Protocol):
@@ -49,6 +47,7 @@ class Machine:
         self.roots = roots
         self.library = library
         self.journal = Journal()
+        self.stacks = Stacks()
         self.modules: dict[str, Value] = {}
         self.imported: list[str] = []  # in order, including what a run imported and then forgot
         self.done_without: Unknown | None = None  # an optional package that was taken to be absent
@@ -102,6 +101,9 @@ class Machine:
             self.scheduler.close()
             self.journal.roll_back_all()
             self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
+
+    def close(self) -> None:
+        self.stacks.close()
 
     # Budgets
 
@@ -199,16 +201,3 @@ class Machine:
         module = self.library.load(self, name)
         assert isinstance(module, Module), name
         return module
-
-
-@contextlib.contextmanager
-def room_to_interpret() -> Iterator[None]:
-    """Interpreting needs a deep stack, and makes so many small objects that frequent collections would dominate."""
-    depth, thresholds = sys.getrecursionlimit(), gc.get_threshold()
-    sys.setrecursionlimit(max(depth, limits.HOST_RECURSION))
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(depth)
-        gc.set_threshold(*thresholds)

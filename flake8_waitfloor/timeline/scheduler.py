@@ -8,12 +8,13 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from greenlet import GreenletExit, getcurrent, greenlet
+from greenlet import getcurrent, greenlet
 
 from flake8_waitfloor.timeline import limits
 from flake8_waitfloor.timeline.causes import Cause
 from flake8_waitfloor.timeline.code import Frame
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
+from flake8_waitfloor.timeline.stacks import Stack
 from flake8_waitfloor.timeline.values import Place, Unknown, Value, next_serial
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class Scheduler:
         self.owners: dict[int, Place | None] = {}  # where each lock that is held was taken, by its id
         self.contended: set[int] = set()
         self.rung: list[Alarm] = []
-        self.stacks: set[greenlet] = set()
+        self.stacks: dict[Stack, None] = {}  # those under way
         self.had_race = False  # two threads could have run in either order
         self.unseen_ns = 0  # how long unseen work takes
         self._dawdled: set[Place] = set()
@@ -111,12 +112,8 @@ class Scheduler:
         return True
 
     def close(self) -> None:
-        """Unwind every stack that is left, since the garbage collector cannot see into them."""
-        for stack in list(self.stacks):
-            if stack:
-                stack.parent = getcurrent()
-                stack.throw(GreenletExit)
-        self.stacks.clear()
+        while self.stacks:
+            self.machine.stacks.unwind(self.stacks.popitem()[0])
 
     # Threads
 
@@ -125,8 +122,19 @@ class Scheduler:
             body()
             strand.is_done = True
 
-        strand.stack = greenlet(run, self._hub)
-        self.stacks.add(strand.stack)
+        strand.stack = self.new_stack(run)
+        strand.stack.parent = self._hub
+
+    def new_stack(self, body: Callable[[], object]) -> Stack:
+        def run() -> None:
+            try:
+                body()
+            finally:
+                self.stacks.pop(stack, None)
+
+        stack = self.machine.stacks.start(run)
+        self.stacks[stack] = None
+        return stack
 
     def spawn(self, function: Value, identity: Value) -> None:
         machine = self.machine

@@ -9,7 +9,8 @@ from types import SimpleNamespace
 from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.timeline import imports
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
-from flake8_waitfloor.timeline.machine import Machine, room_to_interpret
+from flake8_waitfloor.timeline.machine import Machine
+from flake8_waitfloor.timeline.stacks import with_room_to_interpret
 from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Order
 from flake8_waitfloor.timeline.values import Unknown
@@ -57,10 +58,12 @@ def errors_raised():
 
 def on_timeline(source, name="main"):
     """List the outcome of each way through the branches that cannot be decided."""
-    project = project_of({"program.py": source})
-    machine = Machine(project, [""], Models())
+    return with_room_to_interpret(lambda: _outcomes(source, name))
+
+
+def _outcomes(source, name):
     outcomes, pending = [], [{}]
-    with room_to_interpret():
+    with contextlib.closing(Machine(project_of({"program.py": source}), [""], Models())) as machine:
         function = imports.import_file(machine, "program.py").attrs[name]
         while pending and len(outcomes) < _MAX_WORLDS:
             decisions = pending.pop()
