@@ -8,20 +8,22 @@ from typing import NamedTuple
 
 from flake8_waitfloor.floors.likely_waits import Definition, called_name, is_likely_wait, may_pause, names_a_limit
 from flake8_waitfloor.source.files import SourceFile, per_file
+from flake8_waitfloor.source.walking import nodes_in
 
 HOOKS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setUpClass")
 _HINT = re.compile(
     r"sleep|wait|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|"
     r"to_thread|in_executor|while |select\(|"
-    r"\.(?:get\((?:\)|\d|True)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()",
-    re.IGNORECASE,
+    r"\.(?:get\((?:\)|\d|true)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()"
 )
-_CALLED = re.compile(r"\b\w+(?=\()")
+_CALLED = re.compile(r"\b(\w++)\(")
+_RUN = re.compile(r"run\w*\(\s*(\w++)(?!\()")
 _HAS_A_DEFAULT_LIMIT = re.compile("^until|wait_?(until$|signal|callback)", re.IGNORECASE)
 # These set a timer, a limit on outside work or no limit at all, so no floor is ever held against their arguments.
 _TAKES_NO_CEILING = re.compile(
     "^(set|set_?default\\w*|add_|remove_)timeout$|^run_until_complete$|^re(ad|cv|ceive)_?until"
 )
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _STARTS_TASKS = ("gather", "create_task", "ensure_future", "run_coroutine_threadsafe")
 
 
@@ -88,13 +90,13 @@ def _summary(function: Definition, text: str) -> _Summary:
     called = _CALLED.findall(text)
     uses = frozenset((*called, *(argument.arg for argument in function.args.args))) - {function.name}
     starts = frozenset() if uses.isdisjoint(_STARTS_TASKS) else _only_started(function, called)
-    own = _own(function, text, starts) if _HINT.search(text) else Likely.NO_WAIT
+    own = _own(function, text, starts) if _HINT.search(text.lower()) else Likely.NO_WAIT
     return _Summary(function.name, own, uses - starts, starts)
 
 
 def _only_started(function: Definition, called: list[str]) -> frozenset[str]:
     """List the names that are called only to make a task, as in `create_task(worker())`."""
-    nodes = list(ast.walk(function))
+    nodes = nodes_in([function])
     starters = (node for node in nodes if type(node) is ast.Call and called_name(node) in _STARTS_TASKS)
     started = [called_name(each) for call in starters for each in call.args if type(each) is ast.Call]
     defined = [node.name for node in nodes if isinstance(node, Definition)]
@@ -109,28 +111,23 @@ def _alias(name: str, original: str) -> _Summary:
 def _own(function: Definition, text: str, starts: frozenset[str]) -> Likely:
     """A nested function that the test never calls by name is handed to the product, so its pauses are no waits."""
     likely = Likely.NO_WAIT
-    pending: list[ast.AST] = [*function.body]
-    while pending and likely is not Likely.BOUNDED_WAIT:
-        node = pending.pop()
-        if isinstance(node, Definition) and not _is_run(node, text):
-            continue
-        if isinstance(node, Definition) and node.name in starts:
-            likely = max(likely, min(_own(node, text, starts), Likely.UNBOUNDED_WAIT))
-            continue
-        if type(node) is ast.Call and is_likely_wait(node):
-            likely = max(likely, Likely.BOUNDED_WAIT if _has_a_limit(node) else Likely.UNBOUNDED_WAIT)
+    for node in nodes_in(function.body, closed=_DEFINITIONS):
+        if type(node) is ast.Call:
+            if is_likely_wait(node):
+                likely = max(likely, Likely.BOUNDED_WAIT if _has_a_limit(node) else Likely.UNBOUNDED_WAIT)
+        elif isinstance(node, _DEFINITIONS) and _is_run(node, text):
+            most = Likely.UNBOUNDED_WAIT if node.name in starts else Likely.BOUNDED_WAIT
+            likely = max(likely, min(_own(node, text, starts), most))
         elif type(node) is ast.While:
             likely = max(likely, Likely.BOUNDED_WAIT if may_pause(node) else Likely.UNBOUNDED_WAIT)
         elif type(node) is ast.withitem and names_a_limit(getattr(node.context_expr, "func", node.context_expr)):
             likely = Likely.BOUNDED_WAIT
-        pending += ast.iter_child_nodes(node)
     is_retried = any("retry" in ast.dump(each).lower() for each in function.decorator_list)
     return Likely.BOUNDED_WAIT if is_retried else likely
 
 
 def _is_run(nested: Definition, text: str) -> bool:
-    name = re.escape(nested.name)
-    return len(re.findall(rf"\b{name}\(|run\w*\(\s*{name}\b", text)) > 1
+    return [*_CALLED.findall(text), *_RUN.findall(text)].count(nested.name) > 1
 
 
 def _has_a_limit(call: ast.Call) -> bool:

@@ -38,11 +38,16 @@ UNARY: dict[type[ast.unaryop], tuple[Callable[[Value], Value], str]] = {
     ast.Invert: (operator.invert, "__invert__"),
 }
 _MONOTONE = (ast.Add, ast.Sub, ast.Mult, ast.Div)
+_SIMPLE = frozenset({int, float, str})
 _SEQUENCES = (str, bytes, bytearray, list, tuple, deque)
 
 
 def binary(machine: Machine, op: type[ast.operator], left: Value, right: Value) -> Value:
     try:
+        if type(left) in _SIMPLE and type(right) in _SIMPLE and (op is ast.Add or op is ast.Sub):
+            return host.perform(machine, BINARY[op][0], left, right)
+        if op is ast.BitOr and type(left) is type(right) is Class and left.meta is right.meta is None:
+            return _union(left, right)
         if type(left) in (Instance, Class) or type(right) in (Instance, Class):
             return _dispatch(machine, op, left, right)
         return on_plain(machine, op, left, right)
@@ -114,13 +119,17 @@ def _dispatch(machine: Machine, op: type[ast.operator], left: Value, right: Valu
         if result is not MISSING and result is not NotImplemented:
             return result
     if op is ast.BitOr and (_may_be_a_type(left) or _may_be_a_type(right)):
-        union = Instance(UNION)
-        union.attrs["__args__"] = left, right
-        return union
+        return _union(left, right)
     for cls in (first, second):
         if cls.unknown_base is not None or cls.is_model:
             return machine.unknown(f"{cls.name}.__{name}__ is not modelled", holds=(left, right))
     machine.throw("TypeError", f"{first.name!r} and {second.name!r} do not support {name}")
+
+
+def _union(left: Value, right: Value) -> Instance:
+    union = Instance(UNION)
+    union.attrs["__args__"] = left, right
+    return union
 
 
 def _may_be_a_type(value: Value) -> bool:

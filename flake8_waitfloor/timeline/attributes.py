@@ -45,7 +45,7 @@ def find(machine: Machine, owner: Value, name: str, *, probing: bool = True) -> 
         return of_unknown(owner, name)
     if kind is Module:
         return _find_in_module(machine, owner, name)
-    cls = class_of(owner)
+    cls = owner.cls if kind is Instance else class_of(owner)
     error = None
     try:
         if kind is not Instance:
@@ -147,6 +147,8 @@ def bind(machine: Machine, member: Value, receiver: Value, cls: Class) -> Value:
         return member.attrs["__func__"]
     if member.cls is CLASSMETHOD:
         return Method(member.attrs["__func__"], cls)
+    if member.cls is PROPERTY and type(receiver) is Instance and type(read := member.attrs.get("fget")) is Function:
+        return calls.call_function(machine, read, (receiver,), {})
     getter = member.cls.lookup("__get__")
     if getter is MISSING:
         return member
@@ -225,7 +227,8 @@ def assign(machine: Machine, owner: Value, name: str, value: Value) -> None:
     """Set an attribute, or delete it if the value is MISSING."""
     kind = type(owner)
     if kind is Instance or (kind is Class and owner.meta is not None):
-        hook = class_of(owner).lookup("__delattr__" if value is MISSING else "__setattr__")
+        cls = owner.cls if kind is Instance else owner.meta
+        hook = cls.lookup("__delattr__" if value is MISSING else "__setattr__")
         if type(hook) is Function:
             calls.call(machine, hook, (owner, name) if value is MISSING else (owner, name, value), {})
             return
@@ -237,7 +240,8 @@ def assign_plainly(machine: Machine, owner: Value, name: str, value: Value) -> N
     if kind is Instance:
         if name in machine.descriptor_names and _assign_specially(machine, owner, name, value):
             return
-        if machine.escaped and (doubt := escape.doubt_about(machine, owner)) is not None:
+        if id(owner) in machine.escaped:
+            doubt = machine.escaped[id(owner)][1]
             escape.escape(machine, [value], doubt)
             value = doubt.derived() if type(value) in SCALARS else value
     elif kind is Unknown:
@@ -247,8 +251,11 @@ def assign_plainly(machine: Machine, owner: Value, name: str, value: Value) -> N
         note_member(machine, owner, name, value)
     elif kind is not Module and kind is not Function:
         machine.throw("AttributeError", f"cannot set {name!r} on {class_of(owner).name!r}")
-    names = owner.attrs
-    machine.journal.touch_names(names, owner.serial)
+    names, journal = owner.attrs, machine.journal
+    if owner.serial < journal.first_serial:
+        journal.touch_names(names)
+    else:
+        journal.writes += 1
     if value is not MISSING:
         names[name] = escape.stored(machine, names, name, value) if machine.volatile else value
     elif names.pop(name, MISSING) is MISSING and not (kind is Module and owner.gap is not None):

@@ -79,16 +79,9 @@ def _builtin(run: Callable[..., Value]) -> Callable[..., Value]:
 
 
 def _as_data(run: Callable[..., Value]) -> Callable[..., Value]:
-    """Register a builtin whose result never refers to its arguments, even when it is unknown."""
-
-    def guarded(machine: Machine, /, *args: Value, **kwargs: Value) -> Value:
-        try:
-            return calls.run_native(machine, run, args, kwargs)
-        except Undecidable as undecidable:
-            return undecidable.unknown.computed()
-
-    guarded.__name__ = run.__name__
-    return _builtin(guarded)
+    name = run.__name__.removeprefix("_")
+    _NAMES[name] = Native(name, run, gives_data=True)
+    return run
 
 
 @_builtin
@@ -151,6 +144,8 @@ def _getattr(machine: Machine, owner: Value, name: Value, default: Value = MISSI
 
 
 def _name(machine: Machine, name: Value) -> str:
+    if type(name) is str:
+        return name
     plain = payload_of(name)
     host.require_certain(machine, plain)
     if not isinstance(plain, str):
@@ -186,6 +181,8 @@ def _delattr(machine: Machine, owner: Value, name: Value) -> None:
 
 @_as_data
 def _isinstance(machine: Machine, value: Value, expected: Value) -> Value:
+    if type(expected) is Class and expected.meta is None and type(value) in BY_HOST:
+        return expected in BY_HOST[type(value)].mro
     return comparisons.is_instance(machine, value, expected)
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.source.comments import Declaration
 from flake8_waitfloor.timeline import attributes, delays, effects, escape, generators, limits
 from flake8_waitfloor.timeline.builtin_types import OBJECT, TYPE, class_of
-from flake8_waitfloor.timeline.code import Frame, Origin
+from flake8_waitfloor.timeline.code import Frame
 from flake8_waitfloor.timeline.interrupts import Lost
 from flake8_waitfloor.timeline.values import (
     MISSING,
@@ -36,9 +36,9 @@ def call(machine: Machine, callee: Value, args: Sequence[Value], kwargs: Names) 
         callee = callee.function
         kind = type(callee)
     if kind is Function:
-        return _call_function(machine, callee, args, kwargs)
+        return call_function(machine, callee, args, kwargs)
     if kind is Native:
-        return _call_native(machine, callee, args, kwargs)
+        return call_native(machine, callee, args, kwargs)
     if kind is Unknown:
         return _call_unknown(machine, callee, args, kwargs)
     if kind is Method:
@@ -62,7 +62,7 @@ def call_special(machine: Machine, receiver: Value, name: str, /, *args: Value, 
     cls = class_of(receiver)
     method = cls.lookup(name)
     if type(method) is Function:
-        return _call_function(machine, method, (receiver, *args), kwargs)
+        return call_function(machine, method, (receiver, *args), kwargs)
     if method is not MISSING:
         return call(machine, attributes.bind(machine, method, receiver, cls), args, kwargs)
     if cls.unknown_base is not None and name in _OFTEN_INHERITED:
@@ -76,18 +76,16 @@ _OFTEN_INHERITED = frozenset({
 })  # fmt: skip
 
 
-def _call_native(machine: Machine, native: Native, args: Sequence[Value], kwargs: Names) -> Value:
+def call_native(machine: Machine, native: Native, args: Sequence[Value], kwargs: Names) -> Value:
     if kwargs and SPREAD in kwargs and native.name not in ("__new__", "__init__", "__call__", "__init_subclass__"):
         return escape.call_unseen(machine, kwargs[SPREAD].derived(*args), (), {})
     try:
-        return run_native(machine, native.run, args, kwargs)
+        if kwargs or not 0 < len(args) < 3:
+            return native.run(machine, *args, **kwargs)
+        return native.run(machine, args[0]) if len(args) == 1 else native.run(machine, args[0], args[1])
     except Undecidable as undecidable:
-        return undecidable.unknown.derived(*args, *kwargs.values())
-
-
-def run_native(machine: Machine, run: Callable[..., Value], args: Sequence[Value], kwargs: Names) -> Value:
-    try:
-        return run(machine, *args, **kwargs)
+        unknown = undecidable.unknown
+        return unknown.computed() if native.gives_data else unknown.derived(*args, *kwargs.values())
     except TypeError as error:
         # With no deeper frame, the arguments did not fit. Anything else is a fault of the interpreter.
         if error.__traceback__ is None or error.__traceback__.tb_next is not None:
@@ -106,17 +104,20 @@ def _call_unknown(machine: Machine, callee: Unknown, args: Sequence[Value], kwar
     return machine.unknown(f"the result of {callee.name}")
 
 
-def _call_function(machine: Machine, function: Function, args: Sequence[Value], kwargs: Names) -> Value:
+def call_function(machine: Machine, function: Function, args: Sequence[Value], kwargs: Names) -> Value:
     code = function.code
-    parameters = code.parameters
-    if len(args) == parameters.plain_count and not kwargs:
-        names = dict(zip(parameters.positional, args, strict=False))
-    else:
+    parameters, count = code.parameters, len(args)
+    keys = parameters.positional
+    if count != parameters.plain_count or kwargs:
         names = _bind_arguments(machine, function, args, kwargs)
+    elif count == 1:
+        names = {keys[0]: args[0]}
+    else:
+        names = {keys[0]: args[0], keys[1]: args[1]} if count == 2 else _named(keys, args)
     caller = machine.frame
     frame = Frame(machine, code, function.module, function.outer, names, caller)
     frame.function, frame.role = function, function.role
-    if caller.driver and code.origin is Origin.PRODUCT:
+    if caller.driver and code.is_product:
         frame.role = machine.observer.called(frame, args, kwargs)
     elif code.node is machine.subject:
         frame.driver = True
@@ -124,7 +125,10 @@ def _call_function(machine: Machine, function: Function, args: Sequence[Value], 
         return generators.Generator(frame)
     machine.frame = frame
     try:
-        return run_body(frame)
+        if frame.role or function.role or function.cost or frame.depth > limits.MAX_DEPTH:
+            return run_body(frame)
+        code.body(frame)
+        return frame.result
     except Lost as lost:
         if not machine.importing or machine.steps > machine.step_limit or frame.depth > limits.MAX_DEPTH // 2:
             raise
@@ -151,10 +155,14 @@ def run_body(frame: Frame) -> Value:
     return frame.result
 
 
+def _named(keys: tuple[str, ...], args: Sequence[Value]) -> Names:
+    return dict(zip(keys, args))  # noqa: B905 - a keyword would double the time
+
+
 def _bind_arguments(machine: Machine, function: Function, args: Sequence[Value], kwargs: Names) -> Names:
     parameters, name = function.code.parameters, function.code.name
     positional = parameters.positional
-    names = dict(zip(positional, args, strict=False))
+    names = {positional[0]: args[0]} if len(positional) == 1 and args else _named(positional, args)
     if parameters.rest:
         names[parameters.rest] = tuple(args[len(positional) :])
     elif len(args) > len(positional):
@@ -167,21 +175,26 @@ def _bind_arguments(machine: Machine, function: Function, args: Sequence[Value],
             machine.throw("TypeError", f"{name}() is given {key!r} twice")
         else:
             names[key] = value
-    spread = extra.pop(SPREAD, None)
-    if spread is not None:
-        return _fill_from_spread(function, names, extra, spread)
+    if SPREAD in extra:
+        return _fill_from_spread(function, names, extra, extra.pop(SPREAD))
     if parameters.rest_keywords:
         names[parameters.rest_keywords] = extra
     elif extra:
         machine.throw("TypeError", f"{name}() has no parameter {next(iter(extra))!r}")
     if len(names) < len(parameters.all):
-        replaced = function.attrs.get("__defaults__")
-        values = replaced if type(replaced) is tuple else function.defaults
-        defaults = dict(zip(reversed(positional), reversed(values), strict=False))
-        names = defaults | function.keyword_defaults | names
+        names = _defaults(function) | names
         if len(names) < len(parameters.all):
             machine.throw("TypeError", f"{name}() is missing an argument")
     return names
+
+
+def _defaults(function: Function) -> Names:
+    positional, replaced = function.code.parameters.positional, function.attrs.get("__defaults__")
+    if type(replaced) is tuple:
+        return _named(positional[::-1], replaced[::-1]) | function.keyword_defaults
+    if function.named_defaults is None:
+        function.named_defaults = _named(positional[::-1], function.defaults[::-1])
+    return function.named_defaults | function.keyword_defaults if function.keyword_defaults else function.named_defaults
 
 
 def _fill_from_spread(function: Function, names: Names, extra: Names, spread: Unknown) -> Names:
@@ -201,7 +214,9 @@ def instantiate(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) 
             return instance
         cls = class_of(instance)
     init = cls.lookup("__init__")
-    if type(init) is Native and cls.unknown_base is not None:
+    if type(init) is Function:
+        call_function(machine, init, (instance, *args), kwargs)
+    elif type(init) is Native and cls.unknown_base is not None:
         call(machine, attributes.of_unknown(cls.unknown_base, "__init__"), (instance, *args), kwargs)
     elif init is not OBJECT.attrs["__init__"]:
         call(machine, attributes.bind(machine, init, instance, cls), args, kwargs)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from flake8_waitfloor.source.comments import Declaration, declarations
 from flake8_waitfloor.source.files import SourceFile
+from flake8_waitfloor.source.walking import nodes_in
 from flake8_waitfloor.timeline.values import Function, Module, Names, Role, Value
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from flake8_waitfloor.timeline.machine import Machine
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_SCOPES = frozenset({ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef})
 
 
 class Origin(enum.Enum):
@@ -57,9 +58,11 @@ class Frame:
         self.outer = outer
         self.vars = names
         self.caller = caller
-        self.depth: int = caller.depth + 1 if caller else 0
-        self.driver: bool = caller is not None and caller.driver and code.origin is not Origin.PRODUCT
-        self.span: Any = caller.span if caller else None
+        if caller is None:
+            self.depth, self.driver = 0, False
+            self.span: Any = None
+        else:
+            self.depth, self.driver, self.span = caller.depth + 1, caller.driver and not code.is_product, caller.span
         self.node: Any = code.node  # the statement or call being run
         self.result: Value = None
         self.function: Function | None = None
@@ -81,14 +84,9 @@ Execute = Callable[[Frame], Flow | None]
 Assign = Callable[[Frame, Value], None]
 
 
-def own_nodes(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    """Walk code without entering the functions and classes that it defines."""
-    pending: list[ast.AST] = list(body)
-    while pending:
-        node = pending.pop()
-        yield node
-        if not isinstance(node, _SCOPES):
-            pending.extend(ast.iter_child_nodes(node))
+def own_nodes(body: Sequence[ast.AST]) -> list[ast.AST]:
+    """Walk code, parents first, without entering the functions and classes that it defines."""
+    return nodes_in(body, closed=_SCOPES)
 
 
 def bound_names(body: Sequence[ast.AST]) -> set[str]:
@@ -96,6 +94,8 @@ def bound_names(body: Sequence[ast.AST]) -> set[str]:
     names: set[str | None] = set()
     private: set[ast.AST] = set()
     for node in own_nodes(body):
+        if type(node) not in _MAY_BIND:
+            continue
         if type(node) is ast.Name:
             if type(node.ctx) is not ast.Load and node not in private:
                 names.add(node.id)
@@ -111,6 +111,7 @@ def bound_names(body: Sequence[ast.AST]) -> set[str]:
 
 
 _NAMED = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler, ast.MatchAs, ast.MatchStar)
+_MAY_BIND = frozenset({*_NAMED, ast.Name, ast.comprehension, ast.alias, ast.MatchMapping})
 
 
 class Code:
@@ -120,6 +121,7 @@ class Code:
         self.node = node
         self.source = source
         self.origin = origin
+        self.is_product, self.is_model = origin is Origin.PRODUCT, origin is Origin.MODEL  # quicker to read
         self.around = around
         self.name: str = getattr(node, "name", "<lambda>")
         self.is_function = isinstance(node, FunctionNode)
@@ -151,6 +153,10 @@ class Code:
         return "\n".join(
             self.source.lines[getattr(self.node, "lineno", 1) - 1 : getattr(self.node, "end_lineno", None)]
         )
+
+    @functools.cached_property
+    def has_nonlocal(self) -> bool:
+        return "nonlocal" in self.text
 
     @functools.cached_property
     def _unusual(self) -> list[ast.AST]:
@@ -202,7 +208,7 @@ class Parameters:
         self.rest = arguments.vararg.arg if arguments.vararg else None
         self.rest_keywords = arguments.kwarg.arg if arguments.kwarg else None
         self.all = (*self.positional, *self.keyword_only, *filter(None, (self.rest, self.rest_keywords)))
-        # With exactly this many positional arguments, binding is one zip.
+        # With exactly this many positional arguments, they only need their names.
         self.plain_count = len(self.positional) if self.all == self.positional else -1
 
 
@@ -239,6 +245,13 @@ class Scope:
         if name in code.local_names and (code.is_function or not self.renamed):
             return OWN, name
         return self.resolve_outside(name)
+
+    def own_key(self, node: ast.expr | None) -> str:
+        """Return the key of a function's own variable, or "". Reading it in place saves a call of the host."""
+        if type(node) is not ast.Name or not self.code.is_function:
+            return ""
+        where, key = self.resolve(node.id)
+        return key if where == OWN else ""
 
     def resolve_outside(self, name: str) -> tuple[int, str]:
         scope, index = self.code.around, 0

@@ -33,6 +33,7 @@ RICH: dict[type[ast.cmpop], tuple[Callable[[Value, Value], Value], str, str]] = 
     ast.Gt: (operator.gt, "__gt__", "__lt__"),
     ast.GtE: (operator.ge, "__ge__", "__le__"),
 }
+_ORDERED = frozenset({int, float, str, bytes, bool})
 
 
 def truth(machine: Machine, value: Value) -> bool | Unknown:
@@ -40,6 +41,8 @@ def truth(machine: Machine, value: Value) -> bool | Unknown:
     if kind is bool:
         return value  # type: ignore[no-any-return]
     if kind in SCALARS:
+        return bool(value)
+    if kind in CONTAINERS and id(value) not in machine.escaped:
         return bool(value)
     if kind is Unknown:
         return machine.choices.known(value)
@@ -65,6 +68,9 @@ def negate(machine: Machine, value: Value) -> bool | Unknown:
 def compare(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> Value:
     try:
         if op in RICH:
+            kind = type(left)
+            if kind is type(right) and kind in _ORDERED:
+                return RICH[op][0](left, right)
             return _rich(machine, op, left, right)
         if op is ast.Is or op is ast.IsNot:
             return is_identical(machine, left, right) == (op is ast.Is)
@@ -189,8 +195,13 @@ def _is_a(machine: Machine, value: Value, expected: Value, hook: str) -> bool | 
         expected = expected.attrs["__args__"]
     if type(expected) is tuple:
         machine.spend(1)
-        answers = [_is_a(machine, value, option, hook) for option in expected]
-        return any(answer is True for answer in answers) or next((a for a in answers if a is not False), False)
+        found: bool | Unknown = False
+        for option in expected:
+            answer = _is_a(machine, value, option, hook)
+            if answer is True:
+                return True
+            found = answer if found is False else found
+        return found
     if type(value) is Unknown:
         return _unknown_is_a(machine, value, expected)
     cls = class_of(value) if hook == "__instancecheck__" else value

@@ -7,7 +7,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flake8_waitfloor.timeline import conditions, expressions, loops
+from flake8_waitfloor.timeline import conditions, expressions, host, loops
 from flake8_waitfloor.timeline.code import Assign, Evaluate, Frame, Scope, bound_names
 from flake8_waitfloor.timeline.values import Stream, Undecidable, Unknown, Value
 
@@ -46,6 +46,8 @@ def compile_comprehension(scope: Scope, node: ast.ListComp | ast.SetComp | ast.D
             items += produced
         except Undecidable as undecidable:
             return expressions.collect(frame, kind, items, undecidable.unknown)
+        if kind is list and len(items) <= host.ITEMS_PER_STEP:
+            return items
         return expressions.collect(frame, kind, items)
 
     return evaluate
@@ -63,30 +65,36 @@ def _produce(frame: Frame, clauses: list[_Clause], source: Value, element: Evalu
     """Yield the certain items. If there may be others, end by raising a doubt that holds them."""
     doubts: list[Unknown] = []
 
-    def perhaps(doubt: Unknown, item: Value) -> None:
-        def once(frame: Frame) -> Value:
-            clauses[0].store(frame, item)
-            items: list[Value] = []
-            with contextlib.suppress(Undecidable):
-                items += _inner_items(frame, clauses, element)
-            return tuple(items)
-
-        doubts.append(doubt.data().derived(conditions.one_of(frame, doubt.data(), once, lambda _: None)))
-
+    _, store, tests, is_async = clauses[0]
     try:
-        for item in loops.items_of(frame, source, clauses[0].is_async):
+        for item in loops.items_of(frame, source, is_async):
             frame.machine.spend(1)
-            clauses[0].store(frame, item)
-            truths = (truth for test in clauses[0].tests if (truth := test(frame)) is not True)
-            truth = next(truths, True)
+            store(frame, item)
+            truth: bool | Unknown = True
+            for test in tests:
+                if (truth := test(frame)) is not True:
+                    break
             if isinstance(truth, Unknown):
-                perhaps(truth, item)
+                doubts.append(_perhaps(frame, clauses, element, truth, item))
+            elif truth and len(clauses) == 1:
+                yield element(frame)
             elif truth:
                 yield from _inner_items(frame, clauses, element)
     except Undecidable as undecidable:
-        perhaps(undecidable.unknown, undecidable.unknown.derived())
+        doubts.append(_perhaps(frame, clauses, element, undecidable.unknown, undecidable.unknown.derived()))
     if doubts:
         raise Undecidable(doubts[0].derived(*doubts[1:]))
+
+
+def _perhaps(frame: Frame, clauses: list[_Clause], element: Evaluate, doubt: Unknown, item: Value) -> Unknown:
+    def once(frame: Frame) -> Value:
+        clauses[0].store(frame, item)
+        items: list[Value] = []
+        with contextlib.suppress(Undecidable):
+            items += _inner_items(frame, clauses, element)
+        return tuple(items)
+
+    return doubt.data().derived(conditions.one_of(frame, doubt.data(), once, lambda _: None))
 
 
 def _inner_items(frame: Frame, clauses: list[_Clause], element: Evaluate) -> Iterator[Value]:

@@ -16,19 +16,29 @@ def compile_test(scope: Scope, node: ast.expr, leaves: bool | None = None) -> Te
     """In a loop that may be polling, `leaves` is the outcome of this test that heads for the exit."""
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
         operand = compile_test(scope, node.operand, None if leaves is None else not leaves)
-        return lambda frame: comparisons.negate(frame.machine, operand(frame))
+        return _negated(operand)
     if isinstance(node, ast.BoolOp):
         *firsts, test = (compile_test(scope, value, leaves) for value in node.values)
         for first in reversed(firsts):
             test = _both(first, test, decisive=isinstance(node.op, ast.Or))
         return test
-    evaluate, truth = expressions.compile_expression(scope, node), comparisons.truth
+    evaluate, truth, key = expressions.compile_expression(scope, node), comparisons.truth, scope.own_key(node)
 
     def plain(frame: Frame) -> bool | Unknown:
-        value = evaluate(frame)
+        value = frame.vars[key] if key in frame.vars else evaluate(frame)
         return value if value is True or value is False else truth(frame.machine, value)
 
-    return plain if leaves is None or not looks_at_state(scope, node) else _watched(plain, leaves)
+    is_identity = isinstance(node, ast.Compare) and [type(op) for op in node.ops] in ([ast.Is], [ast.IsNot])
+    test = evaluate if is_identity else plain
+    return test if leaves is None or not looks_at_state(scope, node) else _watched(test, leaves)
+
+
+def _negated(test: Test) -> Test:
+    def run(frame: Frame) -> bool | Unknown:
+        truth = test(frame)
+        return not truth if type(truth) is bool else comparisons.negate(frame.machine, truth)
+
+    return run
 
 
 def looks_at_state(scope: Scope, node: ast.expr) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from flake8_waitfloor.source.comments import Declaration
-from flake8_waitfloor.timeline import calls, classes, escape, expressions, variables
+from flake8_waitfloor.timeline import call_sites, calls, classes, escape, expressions, variables
 from flake8_waitfloor.timeline.builtin_types import TYPE
 from flake8_waitfloor.timeline.code import Code, Evaluate, Execute, Frame, FunctionNode, Origin, Scope
 from flake8_waitfloor.timeline.values import Class, Function, Names, Unknown, Value
@@ -38,7 +38,7 @@ def compile_function(scope: Scope, node: FunctionNode) -> Evaluate:
 def _compile_class(scope: Scope, node: ast.ClassDef) -> Evaluate:
     code = Code(node, scope.code.source, scope.code.origin, scope)
     written_bases = expressions.compile_items(scope, node.bases)
-    keywords = expressions.compile_keywords(scope, node.keywords)
+    keywords = call_sites.compile_keywords(scope, node.keywords)
 
     def evaluate(frame: Frame) -> Value:
         machine = frame.machine

@@ -9,7 +9,7 @@ from typing import Any
 from flake8_waitfloor.timeline import (
     arithmetic,
     attributes,
-    calls,
+    call_sites,
     comparisons,
     comprehensions,
     conditions,
@@ -26,12 +26,11 @@ from flake8_waitfloor.timeline import (
 from flake8_waitfloor.timeline.code import Assign, Evaluate, Frame, Scope
 from flake8_waitfloor.timeline.values import (
     MISSING,
+    SCALARS,
     Function,
     Instance,
     Method,
     Module,
-    Names,
-    Super,
     Undecidable,
     Unknown,
     Value,
@@ -56,9 +55,10 @@ def _constant(scope: Scope, node: ast.Constant) -> Evaluate:
 
 def _attribute(scope: Scope, node: ast.Attribute) -> Evaluate:
     owner, name, get = compile_expression(scope, node.value), scope.mangle(node.attr), attributes.get
+    key = scope.own_key(node.value)
 
     def evaluate(frame: Frame) -> Value:
-        value = owner(frame)
+        value = frame.vars[key] if key in frame.vars else owner(frame)
         kind = type(value)
         if kind is Instance:
             if name not in frame.machine.descriptor_names and value.cls.has_plain_lookup:
@@ -104,8 +104,7 @@ def _compare(scope: Scope, node: ast.Compare) -> Evaluate:
     first = compile_expression(scope, node.left)
     links = [(type(op), compile_expression(scope, each)) for op, each in zip(node.ops, node.comparators, strict=True)]
     if len(links) == 1:
-        only, second = links[0]
-        return lambda frame: comparisons.compare(frame.machine, only, first(frame), second(frame))
+        return _single_comparison(links[0][0], first, links[0][1])
 
     def evaluate(frame: Frame) -> Value:
         left, outcome = first(frame), True
@@ -118,6 +117,20 @@ def _compare(scope: Scope, node: ast.Compare) -> Evaluate:
         return outcome
 
     return evaluate
+
+
+def _single_comparison(op: type[ast.cmpop], first: Evaluate, second: Evaluate) -> Evaluate:
+    def identity(frame: Frame) -> Value:
+        left, right = first(frame), second(frame)
+        if left is right or (
+            (right is None or type(right) not in SCALARS) and Unknown not in (type(left), type(right))
+        ):
+            return (left is right) is (op is ast.Is)
+        return comparisons.compare(frame.machine, op, left, right)
+
+    if op is ast.Is or op is ast.IsNot:
+        return identity
+    return lambda frame: comparisons.compare(frame.machine, op, first(frame), second(frame))
 
 
 def _named(scope: Scope, node: ast.NamedExpr) -> Evaluate:
@@ -167,7 +180,19 @@ def _formatted(scope: Scope, node: ast.FormattedValue) -> Evaluate:
     return evaluate
 
 
-# Displays and calls
+# Displays
+
+
+def compile_list(scope: Scope, nodes: list[ast.expr]) -> Callable[[Frame], list[Value]]:
+    parts = [(scope.own_key(node), compile_expression(scope, node)) for node in nodes]
+
+    def evaluate(frame: Frame) -> list[Value]:
+        values, names = [], frame.vars
+        for key, part in parts:
+            values.append(names[key] if key in names else part(frame))
+        return values
+
+    return evaluate
 
 
 def compile_items(scope: Scope, nodes: list[ast.expr]) -> Callable[[Frame], tuple[list[Value], Unknown | None]]:
@@ -219,8 +244,8 @@ def collect(frame: Frame, kind: type, items: list[Value], doubt: Unknown | None 
 def _display(scope: Scope, node: ast.List | ast.Tuple | ast.Set) -> Evaluate:
     kind: type = {ast.List: list, ast.Tuple: tuple, ast.Set: set}[type(node)]
     if kind is not set and not any(isinstance(item, ast.Starred) for item in node.elts):
-        parts = [compile_expression(scope, item) for item in node.elts]
-        return lambda frame: kind([part(frame) for part in parts])
+        listed = compile_list(scope, node.elts)
+        return listed if kind is list else lambda frame: tuple(listed(frame))
     items = compile_items(scope, node.elts)
     return lambda frame: collect(frame, kind, *items(frame))
 
@@ -248,65 +273,11 @@ def _compile_pairs(
 
 
 def _dict(scope: Scope, node: ast.Dict) -> Evaluate:
+    if not node.keys:
+        return lambda frame: {}
     keys = [None if key is None else compile_expression(scope, key) for key in node.keys]
     pairs = _compile_pairs(scope, list(zip(keys, node.values, strict=True)))
     return lambda frame: collect(frame, dict, *pairs(frame))
-
-
-def compile_keywords(scope: Scope, keywords: list[ast.keyword]) -> Callable[[Frame], Names]:
-    pairs = _compile_pairs(
-        scope, [(_constant(scope, ast.Constant(k.arg)) if k.arg else None, k.value) for k in keywords]
-    )
-
-    def evaluate(frame: Frame) -> Names:
-        listed, doubt = pairs(frame)
-        names = {}
-        for key, value in listed:
-            if type(key) is str:
-                if key in names:
-                    frame.machine.throw("TypeError", f"the keyword {key!r} is given twice")
-                names[key] = value
-            else:
-                doubt = frame.machine.unknown("the name of a keyword argument", holds=(doubt, value))
-        return names if doubt is None else names | {calls.SPREAD: doubt}
-
-    return evaluate
-
-
-def _call(scope: Scope, node: ast.Call) -> Evaluate:
-    if isinstance(node.func, ast.Name) and node.func.id == "super" and not node.args and scope.code.is_function:
-        return _bare_super(scope)
-    function, call = compile_expression(scope, node.func), calls.call
-    if not any(isinstance(arg, ast.Starred) for arg in node.args) and all(k.arg for k in node.keywords):
-        positional = [compile_expression(scope, arg) for arg in node.args]
-        named = [(str(k.arg), compile_expression(scope, k.value)) for k in node.keywords]
-
-        count = len(positional)
-
-        def plainly(frame: Frame) -> Value:
-            callee = function(frame)
-            args = [arg(frame) for arg in positional] if count > 1 else (positional[0](frame),) if count else ()
-            kwargs = {name: value(frame) for name, value in named} if named else {}
-            frame.node = node
-            return call(frame.machine, callee, args, kwargs)
-
-        return plainly
-    items, keywords = compile_items(scope, node.args), compile_keywords(scope, node.keywords)
-
-    def spreading(frame: Frame) -> Value:
-        callee, (args, doubt), kwargs = function(frame), items(frame), keywords(frame)
-        if doubt is not None:
-            kwargs[calls.SPREAD] = doubt.derived(kwargs.get(calls.SPREAD))
-        frame.node = node
-        return call(frame.machine, callee, args, kwargs)
-
-    return spreading
-
-
-def _bare_super(scope: Scope) -> Evaluate:
-    cls = variables.compile_load(scope, "__class__")
-    receiver = variables.compile_load(scope, next(iter(scope.code.parameters.positional), "self"))
-    return lambda frame: Super(cls(frame), receiver(frame))
 
 
 _COMPILERS: dict[type, Callable[[Scope, Any], Evaluate]] = {
@@ -330,7 +301,7 @@ _COMPILERS: dict[type, Callable[[Scope, Any], Evaluate]] = {
     ast.Tuple: _display,
     ast.Set: _display,
     ast.Dict: _dict,
-    ast.Call: _call,
+    ast.Call: lambda scope, node: call_sites.compile_call(scope, node),
     ast.Lambda: lambda scope, node: definitions.compile_function(scope, node),
     **dict.fromkeys(
         (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
@@ -350,7 +321,10 @@ def compile_target(scope: Scope, node: ast.expr) -> Assign:
         return compile_target(scope, node.value)
     if isinstance(node, ast.Attribute):
         owner, name = compile_expression(scope, node.value), scope.mangle(node.attr)
-        return lambda frame, value: attributes.assign(frame.machine, owner(frame), name, value)
+        own = scope.own_key(node.value)
+        return lambda frame, value: attributes.assign(
+            frame.machine, frame.vars[own] if own in frame.vars else owner(frame), name, value
+        )
     if isinstance(node, ast.Subscript):
         container, key = compile_expression(scope, node.value), compile_expression(scope, node.slice)
         return lambda frame, value: subscripts.set_item(frame.machine, container(frame), key(frame), value)
@@ -360,8 +334,9 @@ def compile_target(scope: Scope, node: ast.expr) -> Assign:
 
     def unpack(frame: Frame, value: Value) -> None:
         count = len(stores)
-        items = [MISSING] * count if value is MISSING else iteration.unpack(frame.machine, value, count, starred)
-        for store, item in zip(stores, items, strict=True):
-            store(frame, item)
+        if type(value) is not tuple or len(value) != count or starred is not None:
+            value = [MISSING] * count if value is MISSING else iteration.unpack(frame.machine, value, count, starred)
+        for index, store in enumerate(stores):
+            store(frame, value[index])
 
     return unpack

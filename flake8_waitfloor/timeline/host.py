@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import limits
 from flake8_waitfloor.timeline.builtin_types import EXCEPTIONS
-from flake8_waitfloor.timeline.values import CONTAINERS, SCALARS, Undecidable, Unknown, Value
+from flake8_waitfloor.timeline.values import CONTAINERS, Undecidable, Unknown, Value
 
 if TYPE_CHECKING:
     from flake8_waitfloor.timeline.machine import Machine
 
 _PROGRAM_ERRORS = (ArithmeticError, LookupError, TypeError, ValueError, RuntimeError, AttributeError)
-_ITEMS_PER_STEP = 50
+ITEMS_PER_STEP = 50
 _MAX_NESTED_ITEMS = 20_000
 
 
@@ -29,7 +29,7 @@ def perform(machine: Machine, operation: Callable[..., Value], /, *args: Value, 
     kind = type(result)
     if kind is int:
         require_bits(machine, result.bit_length())
-    elif (kind is str or kind is bytes or kind in CONTAINERS) and len(result) > _ITEMS_PER_STEP:
+    elif (kind is str or kind is bytes or kind in CONTAINERS) and len(result) > ITEMS_PER_STEP:
         require_items(machine, len(result))
     return result
 
@@ -46,7 +46,8 @@ def require_bits(machine: Machine, bits: float) -> None:
 def require_items(machine: Machine, count: int) -> None:
     if count > limits.MAX_ITEMS:
         raise too_large(machine, f"{limits.MAX_ITEMS} items")
-    machine.spend(count // _ITEMS_PER_STEP)
+    if count >= ITEMS_PER_STEP:
+        machine.spend(count // ITEMS_PER_STEP)
 
 
 def require_certain(machine: Machine, value: Value) -> None:
@@ -60,6 +61,8 @@ def require_certain(machine: Machine, value: Value) -> None:
 def require_comparable(machine: Machine, values: Iterable[Value]) -> None:
     """Check nested containers before the host compares or hashes them, since it knows no limits and no doubts."""
     pending = [value for value in values if type(value) in CONTAINERS]
+    if not pending:
+        return
     seen = 0
     while pending:
         container = pending.pop()
@@ -68,8 +71,9 @@ def require_comparable(machine: Machine, values: Iterable[Value]) -> None:
         if seen > _MAX_NESTED_ITEMS:
             raise too_large(machine, f"{_MAX_NESTED_ITEMS} items in one comparison")
         items = container.values() if type(container) is dict else container
-        pending += (item for item in items if type(item) not in SCALARS and type(item) in CONTAINERS)
-    machine.spend(seen // _ITEMS_PER_STEP)
+        if not CONTAINERS.isdisjoint(map(type, items)):
+            pending += (item for item in items if type(item) in CONTAINERS)
+    machine.spend(seen // ITEMS_PER_STEP)
 
 
 def require_short_text(machine: Machine, value: Value, copies: int = 1) -> None:

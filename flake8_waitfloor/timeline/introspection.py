@@ -99,11 +99,17 @@ _READERS: dict[type, dict[str, Callable[[Value], Value]]] = {
     int: {"real": lambda number: number, "imag": lambda _: 0},
     float: {"real": lambda number: number, "imag": lambda _: 0.0},
 }
+_OF_EXCEPTIONS = "__cause__ __context__ __suppress_context__ value code errno strerror filename message exceptions"
+_NAMES = frozenset((*_OF_EXCEPTIONS.split(), "gi_running", "cr_running", "ag_running")).union(
+    _UNSEEN, *_READERS.values()
+)
 
 
 def special(machine: Machine, owner: Value, name: str) -> Value:
     if name == "__class__":
         return class_of(owner)
+    if name not in _NAMES:
+        return MISSING
     for value in (owner, payload_of(owner)):
         reader = _READERS.get(type(value), {}).get(name)
         if reader is not None:

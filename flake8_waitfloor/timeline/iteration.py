@@ -21,13 +21,11 @@ _FIXED = (tuple, str, bytes, range)
 def iterate(machine: Machine, value: Value) -> Iterator[Value]:
     kind = type(value)
     items: Iterable[Value] = value
-    if kind in _FIXED:
+    if kind in _FIXED or (kind is list and id(value) not in machine.escaped):
         return iter(items)
     if kind is Unknown and not value.inert and not value.holds:
         escape.take_unknown_time(machine, value)
     host.require_certain(machine, value)
-    if kind is list:
-        return iter(items)
     if kind in (dict, deque, bytearray) or kind in VIEWS:
         return iter(list(value))
     if kind is set or kind is frozenset:
@@ -110,6 +108,8 @@ def require_fresh(machine: Machine, iterator: Value) -> None:
 
 
 def to_list(machine: Machine, value: Value) -> list[Value]:
+    if type(value) is tuple and len(value) < host.ITEMS_PER_STEP:
+        return list(value)
     if type(value) is range:
         host.require_items(machine, max(0, (value.stop - value.start) // value.step))
     items = list(iterate(machine, value))

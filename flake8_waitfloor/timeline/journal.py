@@ -17,7 +17,7 @@ class Level:
 
 def refill(container: Any, content: Any) -> None:
     container.clear()
-    if isinstance(container, dict | set):
+    if isinstance(container, (dict, set)):
         container.update(content)
     else:
         container.extend(content)

@@ -73,7 +73,7 @@ def _while(scope: Scope, node: ast.While, body: Execute, otherwise: Execute) -> 
             if not truth:
                 return otherwise(frame)
             flow = body(frame)
-            if flow is Flow.BREAK or flow is Flow.RETURN:
+            if flow is not None and flow is not Flow.CONTINUE:
                 return flow if flow is Flow.RETURN else None
             turns += 1
             if turns > 2 and scope.code.origin is not Origin.MODEL:
@@ -188,9 +188,9 @@ def _for(scope: Scope, node: ast.For | ast.AsyncFor, body: Execute, otherwise: E
         for item in items(frame):
             store(frame, item)
             flow = body(frame)
-            if flow is Flow.BREAK or flow is Flow.RETURN:
+            if flow is not None and flow is not Flow.CONTINUE:
                 return flow if flow is Flow.RETURN else None
             frame.node = node
-        return otherwise(frame)
+        return otherwise(frame) if node.orelse else None
 
     return run

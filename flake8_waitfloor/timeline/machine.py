@@ -159,7 +159,7 @@ class Machine:
     def where(self) -> Place:
         """Return the line of the project that is running, or that started the running thread."""
         frame: Frame | None = self.frame
-        while frame is not None and frame.code.origin is Origin.MODEL:
+        while frame is not None and frame.code.is_model:
             frame = frame.caller
         if frame is None:
             return self.scheduler.running.born_at

@@ -67,12 +67,14 @@ _TAKE_ITERABLES = frozenset({"extend", "extendleft", "join", "update", *_SET.spl
 }
 _STORE_ONLY = frozenset({"append", "appendleft", "insert", "add"})
 _PADDING = frozenset({"center", "ljust", "rjust", "zfill"})
+_SIMPLE = frozenset({str, int})
 _SAFE_CODECS = frozenset({"utf8", "ascii", "latin1", "utf16", "iso88591", "strict", "ignore", "replace"})
 
 
 def _prepared(machine: Machine, own: Value, name: str, args: tuple[Value, ...]) -> list[Value]:
     if name in _STORE_ONLY:
-        host.require_comparable(machine, args if name == "add" else ())
+        if name == "add":
+            host.require_comparable(machine, args)
         return list(args)
     prepared = [iteration.to_list(machine, arg) for arg in args] if name in _TAKE_ITERABLES else list(args)
     if type(own) in (str, bytes, bytearray):
@@ -110,11 +112,17 @@ def require_safe_codec(machine: Machine, names: list[Value]) -> None:
 
 
 def _reader(name: str, operation: Callable[..., Value]) -> Callable[..., Value]:
+    cannot_grow = name not in {"join", "replace", "encode", *_PADDING}
+
     def run(machine: Machine, receiver: Value, /, *args: Value, **kwargs: Value) -> Value:
+        is_short_text = type(receiver) is str and len(receiver) < host.ITEMS_PER_STEP
+        if is_short_text and cannot_grow and not kwargs and _SIMPLE.issuperset(map(type, args)):
+            return host.perform(machine, operation, receiver, *args)
         own = payload_of(receiver)
         try:
             host.require_certain(machine, own)
-            _prepared(machine, own, name, tuple(kwargs.values()))
+            if kwargs:
+                _prepared(machine, own, name, tuple(kwargs.values()))
             return host.perform(machine, operation, own, *_prepared(machine, own, name, args), **kwargs)
         except Undecidable as undecidable:
             if type(own) in (*SCALARS, Reading):
@@ -160,6 +168,18 @@ for _table, _wrap in ((_READERS, _reader), (_WRITERS, _writer)):
         for _name in _names.split():
             _register(_kind, _name, _wrap(_name, getattr(_kind, _name)))
 
+_append_anywhere = BY_HOST[list].attrs["append"].run
+
+
+@method_of(BY_HOST[list], name="append")
+def _append(machine: Machine, own: Value, item: Value, /) -> Value:
+    if type(own) is not list or id(own) in machine.escaped or len(own) >= limits.MAX_ITEMS:
+        return _append_anywhere(machine, own, item)
+    machine.journal.touch(own)
+    own.append(item)
+    return None
+
+
 _DICT, _STR = BY_HOST[dict], BY_HOST[str]
 _SIZED = [BY_HOST[kind] for kind in (str, bytes, bytearray, list, tuple, dict, set, frozenset, deque, range, *VIEWS)]
 _INDEXED = [BY_HOST[kind] for kind in (str, bytes, bytearray, list, tuple, deque, range)]
@@ -202,6 +222,8 @@ def _setdefault(machine: Machine, own: Value, key: Value, default: Value = None)
 
 def pairs_of(machine: Machine, source: Value) -> list[Value]:
     """List the items of a mapping, or of a sequence of pairs."""
+    if type(source) is dict and id(source) not in machine.escaped:
+        return list(source.items())
     plain = payload_of(source)
     host.require_certain(machine, plain)
     if type(plain) is dict:

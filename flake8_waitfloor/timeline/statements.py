@@ -60,7 +60,7 @@ def compile_block(scope: Scope, body: list[ast.stmt], ends_function: bool = Fals
                 if may_yield and machine.must_yield and not machine.speculating:
                     machine.scheduler.yield_now()
                 flow = execute(frame)
-                if flow is not None:
+                if type(flow) is Flow:  # a bare expression gives its value
                     return flow
         except Undecidable as undecidable:
             machine.lose(undecidable.unknown)
@@ -146,21 +146,12 @@ def _unsupported(scope: Scope, node: ast.stmt) -> Execute:
     return lambda frame: frame.machine.lose(f"the syntax {type(node).__name__} is not modelled")
 
 
-def _expression(scope: Scope, node: ast.Expr) -> Execute:
-    evaluate = expressions.compile_expression(scope, node.value)
-
-    def run(frame: Frame) -> None:
-        evaluate(frame)
-
-    return run
-
-
 def _return(scope: Scope, node: ast.Return) -> Execute:
-    evaluate = expressions.compile_expression(scope, node.value)
+    evaluate, key, flow = expressions.compile_expression(scope, node.value), scope.own_key(node.value), Flow.RETURN
 
     def run(frame: Frame) -> Flow:
-        frame.result = evaluate(frame)
-        return Flow.RETURN
+        frame.result = frame.vars[key] if key in frame.vars else evaluate(frame)
+        return flow
 
     return run
 
@@ -168,13 +159,17 @@ def _return(scope: Scope, node: ast.Return) -> Execute:
 def _assign(scope: Scope, node: ast.Assign) -> Execute:
     evaluate = expressions.compile_expression(scope, node.value)
     stores = [expressions.compile_target(scope, target) for target in node.targets]
+    source, target = scope.own_key(node.value), variables.private_key(scope, node.targets[0])
 
     def run(frame: Frame) -> None:
-        value = evaluate(frame)
+        value = frame.vars[source] if source in frame.vars else evaluate(frame)
         for store in stores:
             store(frame, value)
 
-    return run
+    def run_privately(frame: Frame) -> None:
+        frame.vars[target] = evaluate(frame)
+
+    return run_privately if target and len(stores) == 1 else run
 
 
 def _annotated(scope: Scope, node: ast.AnnAssign) -> Execute:
@@ -274,7 +269,7 @@ def _if(scope: Scope, node: ast.If, otherwise_to_the_end: Execute | None = None)
 
 
 _COMPILERS: dict[type, Callable[[Scope, Any], Execute]] = {
-    ast.Expr: _expression,
+    ast.Expr: lambda scope, node: expressions.compile_expression(scope, node.value),
     ast.Return: _return,
     ast.Assign: _assign,
     ast.AnnAssign: _annotated,

@@ -30,18 +30,19 @@ def has_key(machine: Machine, keyed: Value, key: Value) -> bool:
     """Look a key up in a dict or a set. An unknown key finds itself, and might be any other."""
     if type(key) is tuple:
         host.require_comparable(machine, (key,))
-    if host.perform(machine, operator.contains, keyed, key):
+    if key in keyed if type(key) is str else host.perform(machine, operator.contains, keyed, key):
         return True
     parts = key if type(key) is tuple else (key,)
     candidates = (*parts, *keyed) if len(keyed) <= _MAX_KEYS_SEARCHED else parts
-    doubt = next((candidate for candidate in candidates if type(candidate) is Unknown), None)
-    if doubt is not None and keyed:
-        raise Undecidable(doubt.data())
+    if keyed and Unknown in map(type, candidates):
+        raise Undecidable(next(each for each in candidates if type(each) is Unknown).data())
     return False
 
 
 def get_item(machine: Machine, owner: Value, key: Value) -> Value:
     kind = type(owner)
+    if kind is dict and type(key) is str and key in owner and id(owner) not in machine.escaped:
+        return owner[key]
     if kind is Instance or kind is Class:
         result = calls.call_special(machine, owner, "__getitem__", key)
         if result is not MISSING:

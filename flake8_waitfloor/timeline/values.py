@@ -78,7 +78,9 @@ class Unknown:
 
     def derived(self, *holds: Value) -> Unknown:
         """Return another value that is unknown for the same reason."""
-        held = tuple(value for value in holds if type(value) not in SCALARS)
+        if not holds and len(self.holds) < 8:
+            return Unknown(self.reason, self.place, self.name, self.inert, self.holds)
+        held = tuple([value for value in holds if type(value) not in SCALARS])
         inert = self.inert and all(type(value) is Unknown and value.inert for value in held)
         return Unknown(
             self.reason, self.place, self.name, inert, self.holds + held if len(self.holds) < 8 else (self, *held)
@@ -184,7 +186,18 @@ class Role(NamedTuple):
 
 
 class Function:
-    __slots__ = ("attrs", "code", "cost", "defaults", "keyword_defaults", "module", "outer", "role", "serial")
+    __slots__ = (
+        "attrs",
+        "code",
+        "cost",
+        "defaults",
+        "keyword_defaults",
+        "module",
+        "named_defaults",
+        "outer",
+        "role",
+        "serial",
+    )
 
     def __init__(
         self, code: Code, module: Module, outer: tuple[Names, ...], defaults: tuple[Value, ...], keyword_defaults: Names
@@ -193,6 +206,7 @@ class Function:
         self.module = module
         self.outer = outer  # the variables of the enclosing scopes, innermost first
         self.defaults = defaults
+        self.named_defaults: Names | None = None  # the same by name, once a call has needed them
         self.keyword_defaults = keyword_defaults
         self.attrs: Names = {}
         self.role: Role | None = None
@@ -204,11 +218,15 @@ class Function:
 
 
 class Native:
-    """A function that the host runs, as `run(machine, *args, **kwargs)`. One that `binds` is a method."""
+    """A function that the host runs, as `run(machine, *args, **kwargs)`. One that `binds` is a method.
 
-    __slots__ = ("binds", "name", "run")
+    The result of one that `gives_data` never refers to its arguments, even when it is unknown.
+    """
 
-    def __init__(self, name: str, run: Callable[..., Value], binds: bool = False) -> None:
+    __slots__ = ("binds", "gives_data", "name", "run")
+
+    def __init__(self, name: str, run: Callable[..., Value], binds: bool = False, gives_data: bool = False) -> None:
+        self.gives_data = gives_data
         self.name = name
         self.run = run
         self.binds = binds

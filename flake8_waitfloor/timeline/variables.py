@@ -43,6 +43,11 @@ def _loader(where: int, key: str) -> Evaluate:
     return own if where == OWN else shared if where == GLOBAL else enclosing
 
 
+def private_key(scope: Scope, node: ast.expr) -> str:
+    """Return the key of a function's variable that nothing but its own frame can write, or ""."""
+    return "" if scope.code.has_nonlocal else scope.own_key(node)
+
+
 def compile_store(scope: Scope, name: str) -> Assign:
     """The function that this returns deletes the variable when it is given MISSING."""
     where, key = scope.resolve(name)
@@ -64,4 +69,4 @@ def compile_store(scope: Scope, name: str) -> Assign:
         else:
             names[key] = escape.stored(machine, names, key, value) if machine.volatile else value
 
-    return private if where == OWN and "nonlocal" not in scope.code.text else shared
+    return private if where == OWN and not scope.code.has_nonlocal else shared
