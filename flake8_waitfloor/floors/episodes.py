@@ -67,8 +67,8 @@ class Episode:
     doubt: Doubt | None = None
     choices_before_start: int = 0
     choices_before_end: int | None = None
-    changes_before: int = 0  # alarms rung and comparisons with the clock, when it began
-    is_uneventful: bool = False  # from then to the last of its assertions, nothing depended on time
+    changes_before: tuple[int, int] = (0, 0)  # alarms rung and comparisons with the clock, when it began
+    quiet_after: int | None = None  # from this long after its start to its last assertion, nothing depended on time
     # The assertions between its end and the next wait or pause.
     assertions: int = 0
     assumed: Doubt | None = None

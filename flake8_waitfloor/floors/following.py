@@ -3,10 +3,11 @@
 import contextlib
 import itertools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from flake8_waitfloor import garbage
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
 from flake8_waitfloor.floors.collection import Case, Collector
@@ -14,7 +15,7 @@ from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.measuring import Depth
 from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
 from flake8_waitfloor.floors.request import Request, is_near
-from flake8_waitfloor.floors.results import FollowedTest, Wait
+from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
 from flake8_waitfloor.floors.worlds import Agreed, Worlds
 from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.source.files import SourceFile
@@ -26,6 +27,7 @@ from flake8_waitfloor.timeline.values import SCALARS, Function, Undecidable, Unk
 
 MAX_BARREN_ROWS = 3
 MAX_NEIGHBOURS = 6
+TESTS_THAT_SHOW_A_DEAD_END = 3
 
 
 def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
@@ -40,6 +42,7 @@ def _follow_tests(project: Project, source: SourceFile, reach: Reach, request: R
         except Thrown as thrown:
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
+        garbage.set_aside()
         return list(_Follower(machine, collector, cases, reach, request).tests())
 
 
@@ -60,6 +63,7 @@ class _Follower:
         self._request = request
         self._environment = Environment(machine, self._witnesses)
         self._failed_set_ups: dict[object, Agreed] = {}
+        self._ended_at: dict[Doubt, set[tuple[str, ...]]] = defaultdict(set)  # the tests that had no floor by then
 
     def tests(self) -> Iterator[FollowedTest]:
         only, set_ups_seen = self._request.only, set()
@@ -116,8 +120,18 @@ class _Follower:
             except Exception as error:  # one test must not cost the others their findings
                 code, crash = row.written.code, f"{type(error).__name__}: {error}"
                 test, has_floor = FollowedTest(row.id, code.source.path, code.node.lineno, crash=crash), False
-            barren[numbers] += -len(rows) if has_floor else 1
+            if has_floor:
+                barren[numbers] -= len(rows)
+            else:
+                barren[numbers] += MAX_BARREN_ROWS if self._is_a_known_dead_end(case, test) else 1
+            garbage.collect_new()
             yield test
+
+    def _is_a_known_dead_end(self, case: Case, test: FollowedTest) -> bool:
+        if test.lost is None:
+            return False
+        self._ended_at[test.lost].add(case.names)
+        return len(self._ended_at[test.lost]) > TESTS_THAT_SHOW_A_DEAD_END
 
     def _follow(self, case: Case, is_judged: bool) -> tuple[FollowedTest, bool]:
         """Also tell whether the first world had a floor."""

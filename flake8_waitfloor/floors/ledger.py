@@ -43,10 +43,6 @@ class Ledger(Observer):
         return self._machine.scheduler.running.cause
 
     @property
-    def _changes(self) -> int:
-        return len(self._machine.scheduler.rung) + self._machine.clock_comparisons
-
-    @property
     def _is_blocked(self) -> bool:
         return bool(self.open) and self.open[-1].kind is Kind.BLOCK
 
@@ -56,7 +52,7 @@ class Ledger(Observer):
         key = span.node, node, self._counts[span.node, node]
         episode = Episode(key, kind, span, self.open[-1] if self.open else None, self._cause, next_serial())
         episode.choices_before_start = len(self._machine.choices.made)
-        episode.changes_before = self._changes
+        episode.changes_before = len(self._machine.scheduler.rung), len(self._machine.clock_compared_at)
         self.episodes.append(episode)
         self.open.append(episode)
         if key == self._plan.focus:
@@ -82,9 +78,15 @@ class Ledger(Observer):
         window, self.window = self.window, None
         if window is not None:
             window.choices_before_end = len(self._machine.choices.made)
-            window.is_uneventful = self._changes - window.changes_before <= len(window.alarms) == 1
+            window.quiet_after = self._quiet_after(window) if len(window.alarms) == 1 else None
             if window is self.focus:
                 raise Stop
+
+    def _quiet_after(self, pause: Episode) -> int:
+        rung, compared = pause.changes_before
+        alarms = (alarm.cause.time for alarm in self._machine.scheduler.rung[rung:] if alarm is not pause.alarms[0])
+        times = (*alarms, *self._machine.clock_compared_at[compared:][-1:])
+        return max(max(times) - pause.start.time + 1, 1) if times else 0
 
     def note_nearby_alarms(self) -> None:
         scheduler = self._machine.scheduler

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field, replace
 
 from flake8_waitfloor.floors import chains, likely_waits
@@ -20,6 +20,7 @@ from flake8_waitfloor.timeline.machine import Machine
 MAX_MENDS = 8
 MAX_TURNS_OF_ONE_WAIT = 6  # a statement in a loop is measured this often
 _SUSPECTS_FOR_A_FAILURE = 3
+_REPLAYS_KEPT = 4  # a search soon comes to the length that showed a wait to be tight
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,15 @@ class Measurer:
         self._never: dict[Key, Doubt] = {}
         self._unfinished: set[Key] = set()
         self._choices: list[list[Choice]] = []
+        self._replays: deque[tuple[Plan, Run]] = deque(maxlen=_REPLAYS_KEPT)
 
     def _replay(self, plan: Plan) -> Run:
+        run = next((run for earlier, run in self._replays if earlier == plan), None)
+        if run is not None:
+            return run
         run = run_once(self._machine, self._case, self._world, plan)
+        if plan.focus is not None:
+            self._replays.append((plan, run))
         if plan.starved is None and plan.cut is None:
             self._choices.append(run.choices)
         return run
@@ -238,10 +245,12 @@ class Measurer:
         enough = round(min(episode.ceiling / (1 + settings.margin), episode.ceiling - settings.min_margin * NS_PER_MS))
         if episode.kind is not Kind.PAUSE:
             return episode.length <= enough
+        if episode.quiet_after is not None and episode.quiet_after <= enough:
+            return True
         return enough > 0 and Search(self._replay, self._plan, episode, has_failed=False).holds_at(enough)
 
     def _search(self, episode: Episode) -> Found:
-        is_settled = episode.kind is Kind.PAUSE and episode.is_uneventful
+        is_settled = episode.kind is Kind.PAUSE and episode.quiet_after == 0
         if is_settled or (not self._depth.every_floor and self._has_room(episode)):
             return Found(Floor(0.0) if episode.assumed is None else chains.unknown_floor(episode.assumed))
         if episode.key not in self._found or self._found[episode.key].length is None:

@@ -90,7 +90,7 @@ def _follow(
         return bool(tight_deadline.check_deadlines([test]) or _worst_per_line(project, [test]))
 
     has_declarations = bool(declarations(source))
-    with garbage.young_only():
+    with garbage.collected_on_request():
         return follow_file(
             project, source, Request(has_finding, only, is_thorough or has_declarations, has_declarations)
         )

@@ -67,6 +67,8 @@ def create(machine: Machine, meta: Class, name: Value, written: list[Value], mem
         base for at, base in enumerate(bases) if not (base.is_model and any(base in b.mro for b in bases[at + 1 :]))
     ]
     cls = Class(name if type(name) is str else "<class>", tuple(bases), members, machine)
+    if not machine.journal.first_serial:
+        machine.classes.append(cls)
     if len(bases) > 1:
         cls.mro = (cls, *_method_order(machine, bases))
     meta = metaclass_for(meta, bases)

@@ -19,7 +19,7 @@ from flake8_waitfloor.timeline.journal import Journal
 from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Order, Scheduler
 from flake8_waitfloor.timeline.stacks import Stacks
-from flake8_waitfloor.timeline.values import Instance, Module, Place, Unknown, Value, next_serial
+from flake8_waitfloor.timeline.values import Class, Instance, Module, Place, Unknown, Value, next_serial
 
 # The interpreter's own gaps show up as these, so they prove nothing until the program catches them by name.
 _SUSPECT_ERRORS = frozenset({"AttributeError", "TypeError", "NameError", "UnboundLocalError"})
@@ -49,6 +49,7 @@ class Machine:
         self.journal = Journal()
         self.stacks = Stacks()
         self.modules: dict[str, Value] = {}
+        self.classes: list[Class] = []  # those made outside any run
         self.imported: list[str] = []  # in order, including what a run imported and then forgot
         self.done_without: Unknown | None = None  # an optional package that was taken to be absent
         self.builtins = builtins.new_module()
@@ -64,8 +65,7 @@ class Machine:
         nothing = SourceFile("", "", ast.Module([], []))
         self.root = self.frame = Frame(self, Code(nothing.tree, nothing, Origin.MODEL), self.builtins, (), {}, None)
         self.steps = self.module_limit = 0
-        self.clock_comparisons = 0
-        self.looks_at_clock = 0  # those of the comparisons that a driver has made
+        self.looks_at_clock = 0  # how often a driver has compared it with something
         self.reader: effects.Reader | None = None  # while an escaped function is being read
         self._abandoned: list[Frame] = []
         self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
@@ -85,6 +85,7 @@ class Machine:
         self.suspects: dict[int, tuple[Instance, Unknown]] = {}
         self.caught: dict[int, Thrown] = {}  # by the id of the error
         self.last_crossing: Cause | None = None
+        self.clock_compared_at: list[int] = []
         self.unique_draws: set[Unknown] = set()  # random numbers from so wide a range that no two are equal
         self.written_readings: dict[str, Value] = {}  # by the text that stands in for each
         self.run_limit = self.step_limit = self.steps + steps
@@ -103,7 +104,14 @@ class Machine:
             self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
 
     def close(self) -> None:
+        """Break the largest cycles, so that memory is free at once and the collector need not look for it."""
         self.stacks.close()
+        for cls in self.classes:
+            cls.attrs.clear()
+            cls.mro = ()
+        for module in self.modules.values():
+            if type(module) is Module:
+                module.attrs.clear()
 
     # Budgets
 
