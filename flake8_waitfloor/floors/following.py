@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,11 +11,12 @@ from flake8_waitfloor import garbage
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
 from flake8_waitfloor.floors.collection import Case, Collector
+from flake8_waitfloor.floors.dead_ends import DeadEnds, Routes
 from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.measuring import Depth
 from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
 from flake8_waitfloor.floors.request import Request, is_near
-from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
+from flake8_waitfloor.floors.results import FollowedTest, Wait
 from flake8_waitfloor.floors.worlds import Agreed, Worlds
 from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.source.files import SourceFile
@@ -27,7 +28,6 @@ from flake8_waitfloor.timeline.values import SCALARS, Function, Undecidable, Unk
 
 MAX_BARREN_ROWS = 3
 MAX_NEIGHBOURS = 6
-TESTS_THAT_SHOW_A_DEAD_END = 3
 
 
 def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
@@ -63,7 +63,7 @@ class _Follower:
         self._request = request
         self._environment = Environment(machine, self._witnesses)
         self._failed_set_ups: dict[object, Agreed] = {}
-        self._ended_at: dict[Doubt, set[tuple[str, ...]]] = defaultdict(set)  # the tests that had no floor by then
+        self._dead_ends = DeadEnds()
 
     def tests(self) -> Iterator[FollowedTest]:
         only, set_ups_seen = self._request.only, set()
@@ -108,36 +108,37 @@ class _Follower:
     def _follow_rows(self, case: Case, is_judged: bool) -> Iterator[FollowedTest]:
         """Once a few rows have shown no floor, only rows with other numbers in them are likely to."""
         rows, barren = self._rows(case), Counter[object]()
+        set_up, helpers, last_loss = self._set_up_of(case), self._reach.borrowed(case.written.code.node), None
         for row in rows:
             values = (*row.row.arguments.values(), *row.row.fixture_parameters.values())
             numbers = tuple(value for value in values if type(value) in (int, float))
             if barren[numbers] >= MAX_BARREN_ROWS:
                 continue
-            try:
-                test, has_floor = self._follow(row, is_judged)
-            except WaitfloorError:
-                raise
-            except Exception as error:  # one test must not cost the others their findings
-                code, crash = row.written.code, f"{type(error).__name__}: {error}"
-                test, has_floor = FollowedTest(row.id, code.source.path, code.node.lineno, crash=crash), False
-            if has_floor:
-                barren[numbers] -= len(rows)
-            else:
-                barren[numbers] += MAX_BARREN_ROWS if self._is_a_known_dead_end(case, test) else 1
+            routes = Routes(row, set_up, helpers, last_loss)
+            is_row_judged, first = is_judged and not self._dead_ends.block(routes), None
+            if is_row_judged or self._request.is_thorough:
+                test, first = self._follow_safely(row, is_row_judged)
+                yield test
+            barren[numbers] += -len(rows) if first and first.has_floor else 1
+            if is_row_judged and first:
+                last_loss = self._dead_ends.note(routes, first)
+            first = None
             garbage.collect_new()
-            yield test
 
-    def _is_a_known_dead_end(self, case: Case, test: FollowedTest) -> bool:
-        if test.lost is None:
-            return False
-        self._ended_at[test.lost].add(case.names)
-        return len(self._ended_at[test.lost]) > TESTS_THAT_SHOW_A_DEAD_END
+    def _follow_safely(self, case: Case, is_judged: bool) -> tuple[FollowedTest, Agreed | None]:
+        try:
+            return self._follow(case, is_judged)
+        except WaitfloorError:
+            raise
+        except Exception as error:  # one test must not cost the others their findings
+            code, crash = case.written.code, f"{type(error).__name__}: {error}"
+            return FollowedTest(case.id, code.source.path, code.node.lineno, crash=crash), None
 
-    def _follow(self, case: Case, is_judged: bool) -> tuple[FollowedTest, bool]:
-        """Also tell whether the first world had a floor."""
+    def _follow(self, case: Case, is_judged: bool) -> tuple[FollowedTest, Agreed]:
+        """Also return the first world."""
         set_up = self._set_up_key(case)
-        if set_up in self._failed_set_ups:
-            return self._result(case, self._failed_set_ups[set_up]), False
+        if (first := self._failed_set_ups.get(set_up)) is not None:
+            return self._result(case, first), first
         has_deadline = case.mark("timeout") is not None or self._config.timeout_ms is not None
         depth = Depth(every_ceiling=self._request.is_thorough or has_deadline, every_floor=self._request.is_thorough)
         worlds = Worlds(self._machine, self._environment, case, depth)
@@ -148,7 +149,7 @@ class _Follower:
         is_judged = is_judged and self._request.has_finding(test)
         if set_up not in self._failed_set_ups and (is_judged or self._request.is_thorough):
             test = self._result(case, worlds.all())
-        return replace(test, is_judged=is_judged), any(wait.floor_ms is not None for wait in first.waits.values())
+        return replace(test, is_judged=is_judged), first
 
     def _set_up_key(self, case: Case) -> object:
         given = (*case.row.arguments.items(), *case.row.fixture_parameters.items())

@@ -29,6 +29,7 @@ class Ledger(Observer):
         self.window: Episode | None = None  # the episode that assertions now depend on
         self.focus: Episode | None = None
         self.visited: dict[ast.AST, Doubt | None] = {}  # the test's statements, with what was unseen in each
+        self.unfinished: ast.stmt | None = None  # the innermost of them that has not ended
         self.unknown_times: list[tuple[Cause, bool]] = []  # and whether the test itself spent them
         self.assumed: list[Doubt] = []
         self.unseen_code: Doubt | None = None  # the first that was called
@@ -84,9 +85,11 @@ class Ledger(Observer):
 
     def _quiet_after(self, pause: Episode) -> int:
         rung, compared = pause.changes_before
-        alarms = (alarm.cause.time for alarm in self._machine.scheduler.rung[rung:] if alarm is not pause.alarms[0])
-        times = (*alarms, *self._machine.clock_compared_at[compared:][-1:])
-        return max(max(times) - pause.start.time + 1, 1) if times else 0
+        alarms, comparisons = self._machine.scheduler.rung[rung:], self._machine.clock_compared_at[compared:]
+        if len(alarms) + len(comparisons) <= 1:  # only what ended the pause
+            return 0
+        last = max((*(alarm.cause.time for alarm in alarms if alarm is not pause.alarms[0]), *comparisons[-1:]))
+        return max(last - pause.start.time, 0) + 1
 
     def note_nearby_alarms(self) -> None:
         scheduler = self._machine.scheduler

@@ -5,6 +5,8 @@ import functools
 import re
 from collections.abc import Iterator
 
+from flake8_waitfloor.source.walking import nodes_in
+
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 
 _PAUSES = re.compile("sleep|wait|pause|delay|poll|nap$", re.IGNORECASE)
@@ -77,11 +79,12 @@ def only_yields(statement: ast.stmt | None) -> bool:
     return isinstance(value, ast.Yield) and not isinstance(value.value, ast.Call | ast.List)
 
 
+def names_called(statement: ast.stmt | None) -> list[str]:
+    return [called_name(node) for node in nodes_in(header(statement) if statement else ()) if type(node) is ast.Call]
+
+
 def mentions_a_pause(statement: ast.stmt | None) -> bool:
-    calls = (
-        node for part in (header(statement) if statement else ()) for node in ast.walk(part) if type(node) is ast.Call
-    )
-    return any(re.search("sleep|pause", called_name(call), re.IGNORECASE) for call in calls)
+    return any(re.search("sleep|pause", name, re.IGNORECASE) for name in names_called(statement))
 
 
 def awaited_state(statement: ast.stmt) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import fnmatch
+import functools
 import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,6 +39,12 @@ def _holds(folder: Path, *names: str) -> bool:
     return any(os.path.exists(folder / name) for name in names)
 
 
+@functools.lru_cache(maxsize=10_000)
+def _fits(path: str, patterns: tuple[str, ...]) -> bool:
+    name = posixpath.basename(path)
+    return any(fnmatch.fnmatchcase(*((path, f"*{each}") if "/" in each else (name, each))) for each in patterns)
+
+
 class Project:
     """A view of a tree at one moment. Paths are relative to the root, with forward slashes."""
 
@@ -45,6 +52,7 @@ class Project:
         self.tree = tree
         self.settings = settings
         self._configs: dict[str, PytestConfig | None] = {}
+        self._modules: dict[tuple[str, ...], str | None] = {}
 
     @classmethod
     def on_disk(cls, root: Path, command_line: Mapping[str, object] | None = None) -> "Project":
@@ -101,21 +109,12 @@ class Project:
         patterns = list(_TEST_FILES)
         with contextlib.suppress(WaitfloorError):  # a broken config is reported for the tests that it governs
             patterns += self.pytest_config(path).words("python_files")
-        return any(
-            fnmatch.fnmatchcase(path, f"*{pattern}")
-            if "/" in pattern
-            else fnmatch.fnmatchcase(posixpath.basename(path), pattern)
-            for pattern in patterns
-        )
+        return _fits(path, tuple(patterns))
 
     def is_test_code(self, path: str) -> bool:
         """Tell tests, fixtures and their helpers from product code."""
         *folders, name = path.lower().split("/")
-        return (
-            not _TEST_FOLDERS.isdisjoint(folders)
-            or any(fnmatch.fnmatchcase(name, pattern) for pattern in _TEST_HELPERS)
-            or self.is_test_file(path)
-        )
+        return not _TEST_FOLDERS.isdisjoint(folders) or _fits(name, _TEST_HELPERS) or self.is_test_file(path)
 
     def conftests(self, path: str) -> list[str]:
         """List the conftest.py files that apply to a test file, outermost first."""
@@ -144,7 +143,12 @@ class Project:
 
     def find_module(self, name: str, roots: Sequence[str]) -> str | None:
         """Return the file of a dotted name under the first root that has it, or a namespace package's folder."""
-        stems = [posixpath.join(root, *name.split(".")) for root in roots]
+        key = name, *roots
+        if key not in self._modules:
+            self._modules[key] = self._first_module([posixpath.join(root, *name.split(".")) for root in roots])
+        return self._modules[key]
+
+    def _first_module(self, stems: list[str]) -> str | None:
         for stem in stems:
             if self._is_package(stem):
                 return f"{stem}/__init__.py"

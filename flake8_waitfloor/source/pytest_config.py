@@ -1,5 +1,6 @@
 """The configuration that pytest would use for a test file."""
 
+import functools
 import posixpath
 import shlex
 from collections.abc import Mapping
@@ -11,6 +12,7 @@ from flake8_waitfloor.source.trees import Tree
 
 # In pytest's order. The first that qualifies is the only one used.
 CONFIG_NAMES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_split = functools.lru_cache(shlex.split)
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class PytestConfig:
         if isinstance(value, list):
             return [str(item) for item in value]
         try:
-            return shlex.split(str(value))
+            return list(_split(str(value)))
         except ValueError:  # pytest refuses to start on an unclosed quote
             return list(default)
 
@@ -43,7 +45,7 @@ class PytestConfig:
         value = overrides.get(key, self.values.get(key))
         return None if value is None else str(value)
 
-    @property
+    @functools.cached_property
     def timeout_ms(self) -> float | None:
         """The deadline of every test under pytest-timeout, or None if there is none."""
         *_, written = self.value("timeout"), *self.options("--timeout")

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import stat
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -27,16 +28,21 @@ class DiskTree:
         self._listings: dict[str, frozenset[str]] = {}
 
     def read(self, path: str) -> bytes | None:
-        file = self.root / path
+        name = os.path.join(self.root, path)  # pathlib would take longer than the reading
         try:
-            return file.read_bytes() if file.is_file() else None
+            if not stat.S_ISREG(os.stat(name).st_mode):
+                return None
+            with open(name, "rb", buffering=0) as file:
+                return file.read()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return None
         except OSError as error:
             raise WaitfloorError(f"cannot read {path}: {error.strerror}") from error
 
     def names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
             try:
-                self._listings[folder] = frozenset(os.listdir(self.root / folder))
+                self._listings[folder] = frozenset(os.listdir(os.path.join(self.root, folder)))
             except OSError:
                 self._listings[folder] = frozenset()
         return self._listings[folder]

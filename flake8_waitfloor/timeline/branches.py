@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from flake8_waitfloor.timeline import escape, limits, readings
-from flake8_waitfloor.timeline.code import Execute, Flow, Frame, Origin
+from flake8_waitfloor.timeline.code import Execute, Flow, Frame
 from flake8_waitfloor.timeline.interrupts import Irreversible, Thrown
 from flake8_waitfloor.timeline.journal import Level
 from flake8_waitfloor.timeline.values import MISSING, SCALARS, Class, Function, Instance, Method, Unknown, Value
@@ -89,7 +89,13 @@ class _Outcome(NamedTuple):
     has_raised: bool
 
 
+def do_nothing(frame: Frame) -> None:
+    return None
+
+
 def _try_side(frame: Frame, side: Execute) -> _Outcome | None:
+    if side is do_nothing:
+        return _Outcome(None, frame.result, Level(0), False)
     machine = frame.machine
     saved = machine.frame, machine.step_limit, frame.guard, frame.node, frame.result
     flow, has_raised = None, False
@@ -111,7 +117,7 @@ def _try_side(frame: Frame, side: Execute) -> _Outcome | None:
 
 
 def is_guarded(frame: Frame) -> bool:
-    return any(outer.guard is not None and outer.code.origin is not Origin.MODEL for outer in frame.stack())
+    return any(outer.guard is not None and not outer.code.is_model for outer in frame.stack())
 
 
 def merge(frame: Frame, doubt: Unknown, first: Execute, second: Execute) -> Flow | bool | None:
@@ -165,9 +171,8 @@ def _apply(machine: Machine, doubt: Unknown, one: _Outcome, two: _Outcome) -> bo
     for key, (names, _) in (one.changes.names | two.changes.names).items():
         first, second = (side.changes.names.get(key, (names, names))[1] for side in (one, two))
         for name in first | second:
-            pair = first.get(name, MISSING), second.get(name, MISSING)
-            if not (pair[0] is pair[1] is names.get(name, MISSING)):
-                writes.append((names, name, pair))
+            if not (first.get(name, MISSING) is second.get(name, MISSING) is names.get(name, MISSING)):
+                writes.append((names, name, (first.get(name, MISSING), second.get(name, MISSING))))
     pairs = [pair for _, _, pair in writes] + [(one.result, two.result)] * (one.flow is Flow.RETURN)
     if not machine.importing and any(_deserves_a_run(*pair) for pair in pairs):
         return False

@@ -183,6 +183,8 @@ def _delattr(machine: Machine, owner: Value, name: Value) -> None:
 def _isinstance(machine: Machine, value: Value, expected: Value) -> Value:
     if type(expected) is Class and expected.meta is None and type(value) in BY_HOST:
         return expected in BY_HOST[type(value)].mro
+    if type(value) is Instance and type(expected) is Class and expected.meta is None and expected in value.cls.mro:
+        return True
     return comparisons.is_instance(machine, value, expected)
 
 

@@ -43,8 +43,8 @@ def call(machine: Machine, callee: Value, args: Sequence[Value], kwargs: Names) 
         return _call_unknown(machine, callee, args, kwargs)
     if kind is Method:
         return call(machine, callee, args, kwargs)
-    if kind is Class and callee.meta is None:
-        return instantiate(machine, callee, *args, **kwargs) if kwargs or callee is not TYPE else _type(machine, args)
+    if kind is Class and (callee.meta is None or callee.meta.lookup("__call__") is TYPE.attrs["__call__"]):
+        return instantiate(machine, callee, args, kwargs) if kwargs or callee is not TYPE else _type(machine, args)
     result = call_special(machine, callee, "__call__", *args, **kwargs)
     if result is MISSING:
         machine.throw("TypeError", f"{class_of(callee).name!r} object is not callable")
@@ -53,7 +53,7 @@ def call(machine: Machine, callee: Value, args: Sequence[Value], kwargs: Names) 
 
 def _type(machine: Machine, args: Sequence[Value]) -> Value:
     if len(args) != 1:
-        return instantiate(machine, TYPE, *args)
+        return instantiate(machine, TYPE, args, {})
     return args[0].data() if type(args[0]) is Unknown else class_of(args[0])
 
 
@@ -204,7 +204,7 @@ def _fill_from_spread(function: Function, names: Names, extra: Names, spread: Un
     return {name: spread.derived(extra or None) for name in parameters.all} | names
 
 
-def instantiate(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) -> Value:
+def instantiate(machine: Machine, cls: Class, args: Sequence[Value], kwargs: Names) -> Value:
     new = cls.lookup("__new__")
     if new is OBJECT.attrs["__new__"]:
         instance: Value = Instance(cls)

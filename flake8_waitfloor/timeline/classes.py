@@ -37,6 +37,15 @@ def metaclass_for(meta: Value, bases: list[Value]) -> Value:
     return meta
 
 
+def is_ordinary(meta: Value) -> bool:
+    """Tell whether a metaclass makes its classes just as `type` does."""
+    if meta is TYPE:
+        return True
+    if type(meta) is not Class or meta.meta is not None or meta.unknown_base is not None:
+        return False
+    return all(meta.lookup(name) is TYPE.lookup(name) for name in ("__prepare__", "__new__", "__init__"))
+
+
 def prepared(machine: Machine, meta: Value, args: tuple[Value, ...], options: Names, members: Names) -> Value:
     """Put what a class body has bound into the namespace that its metaclass asks for."""
     if type(meta) is not Class or meta.lookup("__prepare__") is TYPE.lookup("__prepare__"):
@@ -63,9 +72,8 @@ def _method_order(machine: Machine, bases: list[Class]) -> list[Class]:
 def create(machine: Machine, meta: Class, name: Value, written: list[Value], members: Names, options: Names) -> Class:
     bases = [base for base in written if type(base) is Class] or [OBJECT]
     # `Generic[T]` steps aside for a later base that is generic too.
-    bases = [
-        base for at, base in enumerate(bases) if not (base.is_model and any(base in b.mro for b in bases[at + 1 :]))
-    ]
+    if len(bases) > 1:
+        bases = [b for at, b in enumerate(bases) if not (b.is_model and any(b in c.mro for c in bases[at + 1 :]))]
     cls = Class(name if type(name) is str else "<class>", tuple(bases), members, machine)
     if not machine.journal.first_serial:
         machine.classes.append(cls)
@@ -84,9 +92,10 @@ def create(machine: Machine, meta: Class, name: Value, written: list[Value], mem
         if base.machine is not None and not base.is_model:
             machine.facts["subclasses", base.serial] = (*machine.facts.get(("subclasses", base.serial), ()), cls)
     for key, member in list(members.items()):
-        if type(member) is Instance:
+        if type(member) is Instance and member.cls.machine is not None:
             calls.call_special(machine, member, "__set_name__", cls, key)
-    calls.call(machine, attributes.get(machine, Super(cls, cls), "__init_subclass__"), (), options)
+    if any("__init_subclass__" in base.attrs for base in cls.mro[1:-1]):
+        calls.call(machine, attributes.get(machine, Super(cls, cls), "__init_subclass__"), (), options)
     return cls
 
 

@@ -33,6 +33,7 @@ RICH: dict[type[ast.cmpop], tuple[Callable[[Value, Value], Value], str, str]] = 
     ast.Gt: (operator.gt, "__gt__", "__lt__"),
     ast.GtE: (operator.ge, "__ge__", "__le__"),
 }
+_TEXT = frozenset({str})
 _ORDERED = frozenset({int, float, str, bytes, bool})
 
 
@@ -146,7 +147,11 @@ def _against_unknown(machine: Machine, op: type[ast.cmpop], left: Value, right: 
 
 
 def contains(machine: Machine, container: Value, item: Value) -> bool | Unknown:
-    if type(container) in (Instance, Class):
+    if type(item) is str and type(container) in (list, tuple) and id(container) not in machine.escaped:
+        if _TEXT.issuperset(map(type, container)):
+            machine.spend(len(container) // host.ITEMS_PER_STEP)
+            return item in container
+    elif type(container) in (Instance, Class):
         answer = calls.call_special(machine, container, "__contains__", item)
         if answer is not MISSING:
             return truth(machine, answer)

@@ -62,7 +62,7 @@ def _watched(test: Test, leaves: bool) -> Test:
 def _both(first: Test, second: Test, decisive: bool) -> Test:
     def run(frame: Frame) -> bool | Unknown:
         truth = first(frame)
-        if isinstance(truth, Unknown):
+        if type(truth) is Unknown:
             sides: list[Evaluate] = [lambda _: decisive, second]
             return one_of(frame, truth, *(sides if decisive else reversed(sides)))  # type: ignore[no-any-return]
         return truth if truth is decisive else second(frame)

@@ -23,8 +23,11 @@ def compile_function(scope: Scope, node: FunctionNode) -> Evaluate:
     pairs = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
     named = [(argument.arg, expressions.compile_expression(scope, default)) for argument, default in pairs if default]
 
+    literals = tuple(default.value for default in node.args.defaults if isinstance(default, ast.Constant))
+    are_literal = len(literals) == len(defaults)
+
     def evaluate(frame: Frame) -> Function:
-        positional = tuple([default(frame) for default in defaults]) if defaults else ()
+        positional = literals if are_literal else tuple([default(frame) for default in defaults])
         keyword = {name: default(frame) for name, default in named} if named else {}
         function = Function(code, frame.module, _enclosing(frame), positional, keyword)
         costs = frame.machine.project.settings.costs
@@ -55,7 +58,9 @@ def _compile_class(scope: Scope, node: ast.ClassDef) -> Evaluate:
             code.body(machine.frame)
         finally:
             machine.frame = frame
-        members = {name: member for name, member in members.items() if "@" not in name}
+        members = {name: member for name, member in members.items() if "@" not in name}  # a comprehension's
+        if classes.is_ordinary(meta):
+            return classes.create(machine, meta, node.name, bases, members, options)
         namespace = classes.prepared(machine, meta, (node.name, tuple(bases)), options, members)
         return calls.call(machine, meta, (node.name, tuple(bases), namespace), options)
 
@@ -67,8 +72,11 @@ def compile_definition(scope: Scope, node: ast.FunctionDef | ast.AsyncFunctionDe
     decorators = [(each, expressions.compile_expression(scope, each)) for each in node.decorator_list]
     store = variables.compile_store(scope, node.name)
 
+    if not decorators:
+        return lambda frame: store(frame, define(frame))
+
     def run(frame: Frame) -> None:
-        applied = [(written, decorator(frame)) for written, decorator in decorators] if decorators else ()
+        applied = [(written, decorator(frame)) for written, decorator in decorators]
         value = define(frame)
         for frame.node, decorator in reversed(applied):
             value = _decorate(frame, decorator, value)

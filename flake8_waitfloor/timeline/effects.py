@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import escape, generators, limits
 from flake8_waitfloor.timeline.builtin_types import CLASSMETHOD, PROPERTY, STATICMETHOD
-from flake8_waitfloor.timeline.code import GLOBAL, OWN, Code, Frame, Origin, Scope
+from flake8_waitfloor.timeline.code import GLOBAL, OWN, Code, Frame, Scope
 from flake8_waitfloor.timeline.interrupts import Stop
 from flake8_waitfloor.timeline.values import (
     CONTAINERS,
@@ -242,6 +242,8 @@ def _never_run() -> None:
 
 
 def _objects(values: list[Value]) -> list[Value]:
+    if not values or (len(values) == 1 and type(values[0]) not in SCALARS):
+        return values[:]
     return list({id(value): value for value in values if type(value) not in SCALARS}.values())
 
 
@@ -274,31 +276,34 @@ class _Body:
         if type(node) is ast.Constant:
             return []
         reader.spend()
-        if isinstance(node, ast.Name):
+        if type(node) is ast.Name:
             return self._load(node.id)
-        if isinstance(node, ast.Attribute):
+        if type(node) is ast.Attribute:
             return reader.attribute(self.visit(node.value), self._scope.mangle(node.attr))
-        if isinstance(node, ast.Subscript):
+        if type(node) is ast.Subscript:
             self.visit(node.slice)
             owners = self.visit(node.value)
             return reader.items(owners) + reader.call(reader.attribute(_instances(owners), "__getitem__"), [], {})
-        if isinstance(node, ast.Call):
+        if type(node) is ast.Call:
             return self._call(node)
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+        if isinstance(node, _FUNCTIONS):
             # A nested function may be called, and it sees these same names.
             for statement in node.body if isinstance(node.body, list) else [node.body]:
                 self.visit(statement)
             return []
-        if self._binds(node):
+        if type(node) in _BINDERS:
+            self._bind_names(node)
             return []
         found = _objects([value for child in _children(node) for value in self.visit(child)])[:_MAX_VALUES]
+        if not found:
+            return found
         if isinstance(node, ast.Return | ast.Yield):
             self.results += found
         if isinstance(node, ast.Starred | ast.Await | ast.YieldFrom):
             return found + reader.items(found)
-        return [tuple(found)] if found and isinstance(node, _DISPLAYS) else found
+        return [tuple(found)] if isinstance(node, _DISPLAYS) else found
 
-    def _binds(self, node: ast.AST) -> bool:
+    def _bind_names(self, node: ast.AST) -> None:
         reader = self._reader
         if isinstance(node, ast.Assign | ast.Delete):
             values = self.visit(node.value) if isinstance(node, ast.Assign) else []
@@ -320,9 +325,6 @@ class _Body:
             entered = [value for name in names for value in reader.call(reader.attribute(managers, name), [], {})]
             if node.optional_vars:
                 self._store(node.optional_vars, entered)
-        else:
-            return False
-        return True
 
     def _call(self, node: ast.Call) -> list[Value]:
         if isinstance(node.func, ast.Name) and node.func.id == "super":
@@ -358,7 +360,7 @@ class _Body:
 
     def _is_bookkeeping(self, names: Names) -> bool:
         """A model's list of all threads, say, stays certain. Otherwise every later thread would escape with it."""
-        return names is self._module.attrs and self._scope.code.origin is Origin.MODEL
+        return names is self._module.attrs and self._scope.code.is_model
 
     def _store(self, target: ast.expr, values: list[Value]) -> None:
         reader = self._reader
@@ -381,6 +383,11 @@ class _Body:
                     self._store(part, values + reader.items(values))
 
 
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_BINDERS = frozenset({
+    ast.Assign, ast.Delete, ast.AnnAssign, ast.NamedExpr, ast.AugAssign, ast.For, ast.AsyncFor, ast.comprehension,
+    ast.withitem,
+})  # fmt: skip
 _OPERATORS = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 _DISPLAYS = (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 

@@ -1,18 +1,19 @@
 """An undo log, so that one import serves every run, and both sides of a branch can be tried."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 from flake8_waitfloor.timeline.values import Names, Value, next_serial
 
 
-@dataclass
 class Level:
     """What was changed since a `begin`: by id, each container with a copy of its content."""
 
-    first_serial: int
-    data: dict[int, tuple[Any, Any]] = field(default_factory=dict)
-    names: dict[int, tuple[Names, Names]] = field(default_factory=dict)
+    __slots__ = ("data", "first_serial", "names")
+
+    def __init__(self, first_serial: int) -> None:
+        self.first_serial = first_serial
+        self.data: dict[int, tuple[Any, Any]] = {}
+        self.names: dict[int, tuple[Names, Names]] = {}
 
 
 def refill(container: Any, content: Any) -> None:

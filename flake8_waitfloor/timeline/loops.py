@@ -90,7 +90,7 @@ def _goes_on(frame: Frame, doubt: Unknown, turn: Execute, default: bool) -> bool
 
     # The second pass meets what the first made unknown, and so stands for every later turn.
     for _ in range(2):
-        outcome = branches.merge(frame, doubt, whole_turn, lambda _: None)
+        outcome = branches.merge(frame, doubt, whole_turn, branches.do_nothing)
         if outcome is MISSING:
             return frame.machine.choices.choose(doubt, default, "goes on")
     return False

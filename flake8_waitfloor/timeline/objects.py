@@ -35,7 +35,6 @@ from flake8_waitfloor.timeline.values import (
     Instance,
     Method,
     Module,
-    Native,
     Super,
     Undecidable,
     Unknown,
@@ -109,7 +108,9 @@ def _object_format(machine: Machine, own: Value, spec: Value) -> Value:
     return text.to_str(machine, own)
 
 
-TYPE.attrs["__call__"] = Native("__call__", lambda *args, **kwargs: calls.instantiate(*args, **kwargs), binds=True)
+@method_of(TYPE)
+def _type_call(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) -> Value:
+    return calls.instantiate(machine, cls, args, kwargs)
 
 
 @method_of(TYPE, binds=False)

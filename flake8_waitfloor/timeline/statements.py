@@ -45,7 +45,7 @@ def _has_effect(node: ast.stmt) -> bool:
 
 def compile_block(scope: Scope, body: list[ast.stmt], ends_function: bool = False) -> Execute:
     steps: list[tuple[ast.stmt, Execute]] | None = None
-    cost, may_yield = len(body), scope.code.origin is not Origin.MODEL
+    cost, may_yield = len(body), not scope.code.is_model
 
     def run(frame: Frame) -> Flow | None:
         nonlocal steps
@@ -74,12 +74,17 @@ def compile_block(scope: Scope, body: list[ast.stmt], ends_function: bool = Fals
 def _compile_steps(scope: Scope, body: list[ast.stmt], ends_function: bool) -> list[tuple[ast.stmt, Execute]]:
     steps: list[tuple[ast.stmt, Execute]] = []
     for index, node in enumerate(body):
-        if isinstance(node, ast.If) and any(type(part) is ast.Return for part in own_nodes(node.body)):
+        if isinstance(node, ast.If) and _may_return(node.body):
             rest = [*node.orelse, *body[index + 1 :], *[ast.copy_location(ast.Return(), node)] * ends_function]
             steps.append((node, _observed(scope, node, _if(scope, node, compile_block(scope, rest, ends_function)))))
         elif _has_effect(node):
             steps.append((node, _compile_statement(scope, node)))
     return steps
+
+
+def _may_return(body: list[ast.stmt]) -> bool:
+    compound = [node for node in body if hasattr(node, "body") or type(node) is ast.Match]
+    return ast.Return in map(type, body) or ast.Return in map(type, own_nodes(compound))
 
 
 def _compile_statement(scope: Scope, node: ast.stmt) -> Execute:
@@ -89,13 +94,13 @@ def _compile_statement(scope: Scope, node: ast.stmt) -> Execute:
 def _observed(scope: Scope, node: ast.stmt, execute: Execute) -> Execute:
     """Let the observer see the test's statements, and let a cost that is declared elsewhere pass."""
     code = scope.code
-    if code.origin is Origin.MODEL or not code.is_function or isinstance(code.node, ast.Lambda):
+    if code.is_model or not code.is_function or isinstance(code.node, ast.Lambda):
         return execute
     declared = declarations(code.source).get(node.lineno) if node.lineno != code.node.lineno else None
     cost = (
         declared if declared and declared.ms and not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else None
     )
-    if cost is None and code.origin is Origin.PRODUCT:
+    if cost is None and code.is_product:
         return execute
 
     def run(frame: Frame) -> Flow | None:
@@ -111,13 +116,16 @@ def _observed(scope: Scope, node: ast.stmt, execute: Execute) -> Execute:
 
 def _tolerant_block(scope: Scope) -> Execute:
     """A module or a class goes on past a statement that cannot be followed. What that binds is unknown."""
-    body = [node for node in scope.code.statements if _has_effect(node)]
-    blocks = [compile_block(scope, [node]) for node in body]
+    steps = [
+        (node, True, _compile_statement(scope, node)) if _cannot_fail(node) else (node, False, compile_block(scope, [node]))
+        for node in scope.code.statements
+        if _has_effect(node)
+    ]
 
     def run(frame: Frame) -> None:
         machine = frame.machine
-        for node, block in zip(body, blocks, strict=True):
-            if not machine.importing or machine.speculating:
+        for node, cannot_fail, block in steps:
+            if cannot_fail or not machine.importing or machine.speculating:
                 block(frame)
                 continue
             machine.step_limit = min(machine.steps + limits.MAX_MODULE_STATEMENT_STEPS, machine.module_limit)
@@ -134,6 +142,15 @@ def _tolerant_block(scope: Scope) -> Execute:
                 _bind_unknown(scope, frame, node, Unknown(f"importing raises {thrown.summary}", thrown.place))
 
     return run
+
+
+def _cannot_fail(node: ast.stmt) -> bool:
+    if type(node) is ast.Assign:
+        return type(node.value) is ast.Constant and all(type(target) is ast.Name for target in node.targets)
+    if type(node) is not ast.FunctionDef and type(node) is not ast.AsyncFunctionDef:
+        return False
+    defaults = (*node.args.defaults, *filter(None, node.args.kw_defaults))
+    return not node.decorator_list and all(type(default) is ast.Constant for default in defaults)
 
 
 def _bind_unknown(scope: Scope, frame: Frame, node: ast.stmt, doubt: Unknown) -> None:
@@ -178,7 +195,7 @@ def _annotated(scope: Scope, node: ast.AnnAssign) -> Execute:
         return assign
     annotation = node.annotation
     name = scope.mangle(node.target.id)
-    written = annotation.value if isinstance(annotation, ast.Constant) else ast.unparse(annotation)
+    written = annotation.value if isinstance(annotation, ast.Constant) else getattr(annotation, "id", None) or ast.unparse(annotation)
 
     def run(frame: Frame) -> None:
         frame.vars.setdefault("__annotations__", {})[name] = written
@@ -243,7 +260,8 @@ def _fails(node: ast.stmt) -> bool:
 def _if(scope: Scope, node: ast.If, otherwise_to_the_end: Execute | None = None) -> Execute:
     """A guard clause is merged with everything after it, since its two sides only meet where the function ends."""
     test = conditions.compile_test(scope, node.test, _way_out(scope, node))
-    body, otherwise = compile_block(scope, node.body), compile_block(scope, node.orelse)
+    body = compile_block(scope, node.body)
+    otherwise = compile_block(scope, node.orelse) if node.orelse else branches.do_nothing
     body_fails = _fails(node.body[-1])
     is_assertion = body_fails and scope.code.origin is Origin.TEST
 

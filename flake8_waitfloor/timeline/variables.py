@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 
 from flake8_waitfloor.timeline import escape
 from flake8_waitfloor.timeline.code import GLOBAL, OWN, Assign, Evaluate, Frame, Scope
@@ -17,6 +18,7 @@ def compile_load(scope: Scope, name: str) -> Evaluate:
     return lambda frame: frame.vars[member] if member in frame.vars else outside(frame)
 
 
+@functools.lru_cache(maxsize=10_000)
 def _loader(where: int, key: str) -> Evaluate:
     def own(frame: Frame) -> Value:
         try:
@@ -31,11 +33,12 @@ def _loader(where: int, key: str) -> Evaluate:
             frame.machine.throw("NameError", key)
 
     def shared(frame: Frame) -> Value:
-        value = frame.module.attrs.get(key, MISSING)
-        if value is MISSING:
-            value = frame.machine.builtins.attrs.get(key, MISSING)
-        if value is not MISSING:
-            return value
+        names = frame.module.attrs
+        if key in names:
+            return names[key]
+        names = frame.machine.builtins.attrs
+        if key in names:
+            return names[key]
         if frame.module.gap is None:
             frame.machine.throw("NameError", key)
         return frame.module.gap.derived()
@@ -69,4 +72,5 @@ def compile_store(scope: Scope, name: str) -> Assign:
         else:
             names[key] = escape.stored(machine, names, key, value) if machine.volatile else value
 
-    return private if where == OWN and not scope.code.has_nonlocal else shared
+    is_private = where == OWN and not (scope.code.is_function and scope.code.has_nonlocal)
+    return private if is_private else shared
