@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.measuring import Depth
 from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
 from flake8_waitfloor.floors.request import Request, is_near
-from flake8_waitfloor.floors.results import FollowedTest, Wait
+from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
 from flake8_waitfloor.floors.worlds import Agreed, Worlds
 from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.source.files import SourceFile
@@ -64,6 +64,7 @@ class _Follower:
         self._environment = Environment(machine, self._witnesses)
         self._failed_set_ups: dict[object, Agreed] = {}
         self._dead_ends = DeadEnds()
+        self._timings: dict[object, set[object]] = defaultdict(set)
 
     def tests(self) -> Iterator[FollowedTest]:
         only, set_ups_seen = self._request.only, set()
@@ -115,24 +116,25 @@ class _Follower:
             if barren[numbers] >= MAX_BARREN_ROWS:
                 continue
             routes = Routes(row, set_up, helpers, last_loss)
-            is_row_judged, first = is_judged and not self._dead_ends.block(routes), None
+            is_row_judged, has_floor = is_judged and not self._dead_ends.block(routes), False
             if is_row_judged or self._request.is_thorough:
-                test, first = self._follow_safely(row, is_row_judged)
+                test, has_floor, loss = self._follow_row(routes, is_row_judged)
+                last_loss = loss if is_row_judged else last_loss
+                garbage.collect_new()
                 yield test
-            barren[numbers] += -len(rows) if first and first.has_floor else 1
-            if is_row_judged and first:
-                last_loss = self._dead_ends.note(routes, first)
-            first = None
-            garbage.collect_new()
+            barren[numbers] += -len(rows) if has_floor else 1
 
-    def _follow_safely(self, case: Case, is_judged: bool) -> tuple[FollowedTest, Agreed | None]:
+    def _follow_row(self, routes: Routes, is_judged: bool) -> tuple[FollowedTest, bool, Doubt | None]:
+        """Also tell whether the first world had a floor, and if not, where it was lost."""
+        case = routes.case
         try:
-            return self._follow(case, is_judged)
+            test, first = self._follow(case, is_judged)
         except WaitfloorError:
             raise
         except Exception as error:  # one test must not cost the others their findings
             code, crash = case.written.code, f"{type(error).__name__}: {error}"
-            return FollowedTest(case.id, code.source.path, code.node.lineno, crash=crash), None
+            return FollowedTest(case.id, code.source.path, code.node.lineno, crash=crash), False, None
+        return test, first.has_floor, self._dead_ends.note(routes, first) if is_judged else None
 
     def _follow(self, case: Case, is_judged: bool) -> tuple[FollowedTest, Agreed]:
         """Also return the first world."""
@@ -140,14 +142,15 @@ class _Follower:
         if (first := self._failed_set_ups.get(set_up)) is not None:
             return self._result(case, first), first
         has_deadline = case.mark("timeout") is not None or self._config.timeout_ms is not None
-        depth = Depth(every_ceiling=self._request.is_thorough or has_deadline, every_floor=self._request.is_thorough)
+        is_thorough, timings = self._request.is_thorough, self._timings[case.written, case.row.ids]
+        depth = Depth(every_ceiling=is_thorough or has_deadline, every_floor=is_thorough, timings_seen=timings)
         worlds = Worlds(self._machine, self._environment, case, depth)
         first = worlds.first()
         if first.main.run.call_began is None and not first.waits:
             self._failed_set_ups[set_up] = first
         test = self._result(case, first)
         is_judged = is_judged and self._request.has_finding(test)
-        if set_up not in self._failed_set_ups and (is_judged or self._request.is_thorough):
+        if set_up not in self._failed_set_ups and (is_judged or is_thorough):
             test = self._result(case, worlds.all())
         return replace(test, is_judged=is_judged), first
 

@@ -53,7 +53,7 @@ class Ledger(Observer):
         key = span.node, node, self._counts[span.node, node]
         episode = Episode(key, kind, span, self.open[-1] if self.open else None, self._cause, next_serial())
         episode.choices_before_start = len(self._machine.choices.made)
-        episode.changes_before = len(self._machine.scheduler.rung), len(self._machine.clock_compared_at)
+        episode.changes_before = len(self._machine.scheduler.rung), len(self._machine.clock_comparisons)
         self.episodes.append(episode)
         self.open.append(episode)
         if key == self._plan.focus:
@@ -85,11 +85,12 @@ class Ledger(Observer):
 
     def _quiet_after(self, pause: Episode) -> int:
         rung, compared = pause.changes_before
-        alarms, comparisons = self._machine.scheduler.rung[rung:], self._machine.clock_compared_at[compared:]
+        alarms, comparisons = self._machine.scheduler.rung[rung:], self._machine.clock_comparisons[compared:]
         if len(alarms) + len(comparisons) <= 1:  # only what ended the pause
             return 0
-        last = max((*(alarm.cause.time for alarm in alarms if alarm is not pause.alarms[0]), *comparisons[-1:]))
-        return max(last - pause.start.time, 0) + 1
+        times = [alarm.cause.time for alarm in alarms if alarm is not pause.alarms[0]]
+        times += (time for time, _ in comparisons)
+        return max(max(times) - pause.start.time, 0) + 1
 
     def note_nearby_alarms(self) -> None:
         scheduler = self._machine.scheduler

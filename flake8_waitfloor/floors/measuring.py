@@ -29,6 +29,8 @@ class Depth:
 
     every_ceiling: bool  # even that of a poll that ends at once
     every_floor: bool  # otherwise one that leaves its wait enough room is given as 0
+    # Of the copies of this test that other classes inherit. A copy that passes in the same way has no new finding.
+    timings_seen: set[object] = field(default_factory=set)
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Measured:
     run: Run
     waits: dict[Key, Wait] = field(default_factory=dict)
     choices: list[list[Choice]] = field(default_factory=list)  # those of each run that a floor rests on
+    is_copy: bool = False  # it was not measured, as it would show the floors of an earlier one
 
 
 class Measurer:
@@ -65,6 +68,10 @@ class Measurer:
 
     def measure(self) -> Measured:
         run = self._replay(self._plan)
+        if run.has_passed and self._world == World() and not self._depth.every_ceiling:
+            if run.timing in self._depth.timings_seen:
+                return Measured(run, is_copy=True)
+            self._depth.timings_seen.add(run.timing)
         for _ in range(MAX_MENDS):
             mended = None if run.failure is None or run.suspect is not None else self._mend(run)
             if mended is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from flake8_waitfloor.floors.alarms import Unfinished
@@ -50,6 +50,7 @@ class Run:
     shares_state: bool = False
     call_began: Cause | None = None
     ended: Cause | None = None
+    timing: Hashable = None  # everything that happened on the clock
     held_locks: list[Place] = field(default_factory=list)  # those that some thread is stuck behind
 
     @property
@@ -94,6 +95,8 @@ def run_once(machine: Machine, case: Case, world: World, plan: Plan) -> Run:
             place = case.written.code.source.path, case.written.code.node.lineno
             watcher.unseen_code = watcher.unseen_code or Doubt("an object's finalizer may run", *place)
         run.held_locks = scheduler.blocking_owners()
+        rung = ((alarm.cause.time, alarm.cause.place) for alarm in scheduler.rung)
+        run.timing = *rung, *machine.clock_comparisons, *((each.key, each.ceiling) for each in watcher.episodes)
     preload(machine)
     return run
 

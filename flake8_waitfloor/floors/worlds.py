@@ -32,7 +32,7 @@ class Agreed:
 
     @property
     def has_floor(self) -> bool:
-        return any(wait.floor_ms is not None for wait in self.waits.values())
+        return self.main.is_copy or any(wait.floor_ms is not None for wait in self.waits.values())
 
 
 class Worlds:

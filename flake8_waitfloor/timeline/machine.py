@@ -85,7 +85,7 @@ class Machine:
         self.suspects: dict[int, tuple[Instance, Unknown]] = {}
         self.caught: dict[int, Thrown] = {}  # by the id of the error
         self.last_crossing: Cause | None = None
-        self.clock_compared_at: list[int] = []
+        self.clock_comparisons: list[tuple[int, float]] = []  # when each was made, and by how much its sides differed
         self.unique_draws: set[Unknown] = set()  # random numbers from so wide a range that no two are equal
         self.written_readings: dict[str, Value] = {}  # by the text that stands in for each
         self.run_limit = self.step_limit = self.steps + steps

@@ -93,7 +93,7 @@ class Reading:
 
     def sign(self) -> int:
         """Compare with zero, and tell the machine when the answer will change."""
-        self.machine.clock_compared_at.append(self.machine.scheduler.now)
+        self.machine.clock_comparisons.append((self.machine.scheduler.now, self.offset))
         self.machine.looks_at_clock += self.machine.frame.driver
         if self.is_absolute and math.isfinite(self.offset):
             low, high = (self.epoch * origin + self.offset for origin in _ORIGINS[self.clock])

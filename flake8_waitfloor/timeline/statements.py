@@ -117,7 +117,9 @@ def _observed(scope: Scope, node: ast.stmt, execute: Execute) -> Execute:
 def _tolerant_block(scope: Scope) -> Execute:
     """A module or a class goes on past a statement that cannot be followed. What that binds is unknown."""
     steps = [
-        (node, True, _compile_statement(scope, node)) if _cannot_fail(node) else (node, False, compile_block(scope, [node]))
+        (node, True, _compile_statement(scope, node))
+        if _cannot_fail(node)
+        else (node, False, compile_block(scope, [node]))
         for node in scope.code.statements
         if _has_effect(node)
     ]
@@ -195,7 +197,11 @@ def _annotated(scope: Scope, node: ast.AnnAssign) -> Execute:
         return assign
     annotation = node.annotation
     name = scope.mangle(node.target.id)
-    written = annotation.value if isinstance(annotation, ast.Constant) else getattr(annotation, "id", None) or ast.unparse(annotation)
+    written = (
+        annotation.value
+        if isinstance(annotation, ast.Constant)
+        else getattr(annotation, "id", None) or ast.unparse(annotation)
+    )
 
     def run(frame: Frame) -> None:
         frame.vars.setdefault("__annotations__", {})[name] = written
