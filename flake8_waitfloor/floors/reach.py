@@ -12,7 +12,7 @@ from flake8_waitfloor.source.walking import nodes_in
 
 HOOKS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setUpClass")
 _HINT = re.compile(
-    r"sleep|wait|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|"
+    r"sleep|(?<!a)wait|await[\w(]|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|"
     r"to_thread|in_executor|while |select\(|"
     r"\.(?:get\((?:\)|\d|true)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()"
 )

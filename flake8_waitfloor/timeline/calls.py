@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from flake8_waitfloor.source.comments import Declaration
 from flake8_waitfloor.timeline import attributes, delays, effects, escape, generators, limits
 from flake8_waitfloor.timeline.builtin_types import OBJECT, TYPE, class_of
-from flake8_waitfloor.timeline.code import Frame
+from flake8_waitfloor.timeline.code import Entry, Frame
 from flake8_waitfloor.timeline.interrupts import Lost
 from flake8_waitfloor.timeline.values import (
     MISSING,
@@ -106,9 +106,9 @@ def _call_unknown(machine: Machine, callee: Unknown, args: Sequence[Value], kwar
 
 def call_function(machine: Machine, function: Function, args: Sequence[Value], kwargs: Names) -> Value:
     code = function.code
-    parameters, count = code.parameters, len(args)
-    keys = parameters.positional
-    if count != parameters.plain_count or kwargs:
+    entry, count = code.entry or Entry(code), len(args)
+    keys = entry.keys
+    if count != entry.plain_count or kwargs:
         names = _bind_arguments(machine, function, args, kwargs)
     elif count == 1:
         names = {keys[0]: args[0]}
@@ -121,13 +121,13 @@ def call_function(machine: Machine, function: Function, args: Sequence[Value], k
         frame.role = machine.observer.called(frame, args, kwargs)
     elif code.node is machine.subject:
         frame.driver = True
-    if code.kind != "function":
+    if not entry.is_plain:
         return generators.Generator(frame)
     machine.frame = frame
     try:
         if frame.role or function.role or function.cost or frame.depth > limits.MAX_DEPTH:
             return run_body(frame)
-        code.body(frame)
+        entry.body(frame)
         return frame.result
     except Lost as lost:
         if not machine.importing or machine.steps > machine.step_limit or frame.depth > limits.MAX_DEPTH // 2:

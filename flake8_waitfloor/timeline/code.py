@@ -126,6 +126,7 @@ class Code:
         self.name: str = getattr(node, "name", "<lambda>")
         self.is_function = isinstance(node, FunctionNode)
         self.cost = self._declared_cost() if self.is_function else None
+        self.entry: Entry | None = None  # from its first call on
 
     def _declared_cost(self) -> Declaration | None:
         declared = declarations(self.source)
@@ -200,6 +201,21 @@ class Code:
         return code is not None
 
 
+class Entry:
+    """What every call needs. CPython reads a slot several times faster than a cached property."""
+
+    __slots__ = ("body", "is_plain", "keys", "plain_count")
+
+    def __init__(self, code: Code) -> None:
+        parameters = code.parameters
+        self.keys = parameters.positional
+        # With exactly this many positional arguments, they only need their names.
+        self.plain_count = len(self.keys) if parameters.all == self.keys else -1
+        self.is_plain = code.kind == "function"
+        self.body = code.body
+        code.entry = self
+
+
 class Parameters:
     def __init__(self, arguments: ast.arguments) -> None:
         self.positional = tuple(argument.arg for argument in arguments.posonlyargs + arguments.args)
@@ -208,14 +224,12 @@ class Parameters:
         self.rest = arguments.vararg.arg if arguments.vararg else None
         self.rest_keywords = arguments.kwarg.arg if arguments.kwarg else None
         self.all = (*self.positional, *self.keyword_only, *filter(None, (self.rest, self.rest_keywords)))
-        # With exactly this many positional arguments, they only need their names.
-        self.plain_count = len(self.positional) if self.all == self.positional else -1
 
 
 OWN, GLOBAL = -1, -2
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Scope:
     """Where code is being compiled. A comprehension shares its function's frame, under `renamed` variables."""
 

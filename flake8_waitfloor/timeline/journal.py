@@ -50,17 +50,18 @@ class Journal:
         if serial < self.first_serial and level is not None and id(names) not in level.names:
             level.names[id(names)] = names, names.copy()
 
-    def roll_back(self) -> Level:
+    def roll_back(self, keeps_content: bool = True) -> Level:
         """Undo everything since the last `begin`, and return the content that was undone."""
         level = self._levels.pop()
         self._level = self._levels[-1] if self._levels else None
         self.first_serial = self._level.first_serial if self._level else 0
         for saved in (level.data, level.names):
             for key, (container, before) in saved.items():
-                saved[key] = container, container.copy()
+                if keeps_content:
+                    saved[key] = container, container.copy()
                 refill(container, before)
         return level
 
     def roll_back_all(self) -> None:
         while self._levels:
-            self.roll_back()
+            self.roll_back(keeps_content=False)

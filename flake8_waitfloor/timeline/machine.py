@@ -42,6 +42,14 @@ class Library(Protocol):
 
 
 class Machine:
+    __slots__ = (
+        "_abandoned", "bounds", "builtins", "caught", "choices", "classes", "clock_comparisons", "descriptor_names",
+        "done_without", "doubts", "escape_steps", "escaped", "facts", "first_serial", "frame", "imported",
+        "importing", "journal", "last_crossing", "library", "looks_at_clock", "module_limit", "modules", "must_yield",
+        "observer", "project", "reader", "root", "roots", "run_limit", "scheduler", "speculating", "stacks",
+        "step_limit", "steps", "subject", "suspects", "unique_draws", "volatile", "written_readings",
+    )  # fmt: skip
+
     def __init__(self, project: Project, roots: list[str], library: Library) -> None:
         self.project = project
         self.roots = roots

@@ -15,7 +15,7 @@ from greenlet import GreenletExit, getcurrent, greenlet
 from flake8_waitfloor.timeline import limits
 
 Result = TypeVar("Result")
-_RESERVED = 24
+_RESERVED = 12
 
 
 def _on_one_piece(body: Callable[[], Result]) -> Result:
