@@ -5,13 +5,13 @@ from __future__ import annotations
 import fnmatch
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from flake8_waitfloor.floors import plugins
 from flake8_waitfloor.floors.definitions import Fixture, Mark, arguments_of, fixtures_in, is_model, marks_of, unwrap
-from flake8_waitfloor.floors.plugins import configured_plugins, interference
 from flake8_waitfloor.models import catalog
-from flake8_waitfloor.timeline import imports, iteration, limits
+from flake8_waitfloor.timeline import iteration
 from flake8_waitfloor.timeline.interrupts import Thrown
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.values import (
@@ -94,44 +94,17 @@ class Collector:
         self._path = path
         self.config = machine.project.pytest_config(path)
 
-    def tests(self) -> Iterator[Case]:
-        project = self._machine.project
-        modules = self._imported(configured_plugins(project, self._path))
-        modules += [each for path in project.conftests(self._path) for each in self._with_plugins(path)]
-        for conftest in modules:
-            self._configure(conftest)
-        *plugins, module = self._with_plugins(self._path)
+    def tests(self, conftests: list[Module]) -> Iterator[Case]:
+        *own_plugins, module = plugins.import_with_its_own(self._machine, self._path)
+        around = [*conftests, *own_plugins]
         fixtures: dict[str, list[Fixture]] = {}
-        for each in (*modules, *plugins, module):
+        for each in (*around, module):
             fixtures = _overridden(fixtures, fixtures_in(each.attrs))
         if module.attrs.get("__test__") is False:
             return
         for case in self._members(module, module.attrs, (), None, marks_of(module), fixtures):
-            doubt = interference([*modules, *plugins], case.cls)
+            doubt = plugins.interference(around, case.cls)
             yield replace(case, interference=doubt, always_used=tuple(self.config.words("usefixtures")))
-
-    def _configure(self, conftest: Module) -> None:
-        machine = self._machine
-        for hook in (conftest.attrs.get(name) for name in ("pytest_configure", "pytest_sessionstart")):
-            if type(hook) is Function:
-                machine.importing, machine.step_limit = 1, machine.steps + limits.MAX_MODULE_STATEMENT_STEPS
-                with imports.ignoring_failure():
-                    data = machine.unknown("pytest's configuration is not known", inert=True).something()
-                    machine.call(hook, *[data] * len(hook.code.parameters.positional))
-                machine.importing = 0
-
-    def _with_plugins(self, path: str) -> list[Module]:
-        module = imports.import_file(self._machine, path)
-        listed = module.attrs.get("pytest_plugins", ())
-        names = [listed] if type(listed) is str else listed if type(listed) in (list, tuple) else ()
-        return [*self._imported(names), module]
-
-    def _imported(self, names: Iterable[Value]) -> list[Module]:
-        plugins = []
-        for name in names:
-            with imports.ignoring_failure():
-                plugins.append(imports.import_module(self._machine, str(name)))
-        return [plugin for plugin in plugins if type(plugin) is Module]
 
     def _is_named(self, name: str, key: str, default: str) -> bool:
         return any(name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in self.config.words(key, default))

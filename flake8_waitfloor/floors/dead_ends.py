@@ -24,7 +24,7 @@ class Routes(NamedTuple):
     helpers: frozenset[str]  # that hold all of its bounded waits
     last_loss: Doubt | None  # of the row before it
 
-    def keys(self) -> list[Hashable]:
+    def identities(self) -> list[Hashable]:
         """Under another id, the same code may well use another backend."""
         shared = (self.set_up, self.helpers and (self.set_up, self.helpers), self.last_loss)
         return [each and (each, self.case.row.ids) for each in shared]
@@ -36,7 +36,7 @@ class DeadEnds:
         self._passable: set[Hashable] = set()
 
     def block(self, routes: Routes) -> bool:
-        never_passed = (self._lost[key] for key in routes.keys() if key and key not in self._passable)
+        never_passed = (self._lost[key] for key in routes.identities() if key and key not in self._passable)
         return any(len(tests) >= TESTS_THAT_SHOW_A_DEAD_END for places in never_passed for tests in places.values())
 
     def note(self, routes: Routes, first: Agreed) -> Doubt | None:
@@ -46,7 +46,7 @@ class DeadEnds:
         in_set_up = run.call_began is None
         in_helper = in_set_up or not routes.helpers.isdisjoint(likely_waits.names_called(run.watcher.unfinished))
         travellers = (in_set_up and case.cls, in_helper and case.names, loss == routes.last_loss and case.names)
-        for key, traveller in zip(routes.keys(), travellers, strict=True):
+        for key, traveller in zip(routes.identities(), travellers, strict=True):
             if loss is None or not traveller:
                 self._passable.add(key)
             else:

@@ -11,6 +11,7 @@ from flake8_waitfloor import garbage
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
 from flake8_waitfloor.floors.collection import Case, Collector
+from flake8_waitfloor.floors.common_imports import machine_for
 from flake8_waitfloor.floors.dead_ends import DeadEnds, Routes
 from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.measuring import Depth
@@ -18,7 +19,6 @@ from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
 from flake8_waitfloor.floors.request import Request, is_near
 from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
 from flake8_waitfloor.floors.worlds import Agreed, Worlds
-from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
@@ -35,10 +35,11 @@ def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Re
 
 
 def _follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
-    with contextlib.closing(Machine(project, project.import_roots(source.path), Models())) as machine:
-        collector = Collector(machine, source.path)
+    with contextlib.ExitStack() as lending:
         try:
-            cases = list(collector.tests())
+            machine, conftests = lending.enter_context(machine_for(project, source))
+            collector = Collector(machine, source.path)
+            cases = list(collector.tests(conftests))
         except Thrown as thrown:
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))

@@ -164,11 +164,7 @@ class Measurer:
     def _wait(self, run: Run, episode: Episode) -> Wait | None:
         as_written = self._mended.get(episode.key, episode)
         ceiling, interval = as_written.ceiling, as_written.interval
-        if (
-            episode.kind is Kind.LOOP
-            and episode.end is episode.start
-            and not (self._depth.every_ceiling or episode.parent)
-        ):
+        if episode.kind is Kind.LOOP and not (self._depth.every_ceiling or self._may_be_tight(episode)):
             return None
         if episode.is_poll and episode.has_expired and episode.assertions and episode.key not in self._mended:
             # A loop that runs out of turns just as the state arrives is saved by the assertion after it.
@@ -202,6 +198,11 @@ class Measurer:
             never=self._never.get(episode.key),
         )
         return self._with_failure(run, episode, wait)
+
+    def _may_be_tight(self, loop: Episode) -> bool:
+        """Tell whether a loop's ceiling is worth the replay that finds it."""
+        has_no_floor = loop.doubt is not None or (loop.end is not None and loop.length == 0 and loop.saw_state)
+        return not has_no_floor or loop.parent is not None or loop.key in self._mended or loop.key in self._never
 
     def _is_meant_to_expire(self, run: Run, episode: Episode) -> bool:
         is_over = episode.kind is not Kind.PAUSE and episode.end is not None and episode.has_expired

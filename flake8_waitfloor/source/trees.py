@@ -1,8 +1,8 @@
 """A project's files, wherever they come from. Paths are relative to the root, with forward slashes."""
 
+import contextlib
 import os
 import posixpath
-import stat
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -28,21 +28,16 @@ class DiskTree:
         self._listings: dict[str, frozenset[str]] = {}
 
     def read(self, path: str) -> bytes | None:
-        name = os.path.join(self.root, path)  # pathlib would take longer than the reading
+        file = self.root / path
         try:
-            if not stat.S_ISREG(os.stat(name).st_mode):
-                return None
-            with open(name, "rb", buffering=0) as file:
-                return file.read()
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return None
+            return file.read_bytes() if file.is_file() else None
         except OSError as error:
             raise WaitfloorError(f"cannot read {path}: {error.strerror}") from error
 
     def names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
             try:
-                self._listings[folder] = frozenset(os.listdir(os.path.join(self.root, folder)))
+                self._listings[folder] = frozenset(os.listdir(self.root / folder))
             except OSError:
                 self._listings[folder] = frozenset()
         return self._listings[folder]
@@ -70,6 +65,35 @@ class Overlay:
                 elif not deeper:
                     names.discard(name)
         return frozenset(names)
+
+
+class Witness:
+    """A tree that remembers every answer that it gave."""
+
+    def __init__(self, below: Tree) -> None:
+        self.root = below.root
+        self._below = below
+        self._files: dict[str, bytes | None] = {}
+        self._folders: dict[str, frozenset[str]] = {}
+        self._has_failed = False
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            return self._files.setdefault(path, self._below.read(path))
+        except WaitfloorError:
+            self._has_failed = True
+            raise
+
+    def names(self, folder: str) -> frozenset[str]:
+        return self._folders.setdefault(folder, self._below.names(folder))
+
+    def agrees_with(self, other: Tree) -> bool:
+        """Ask another tree the same questions."""
+        if self._has_failed or any(other.names(folder) != names for folder, names in self._folders.items()):
+            return False
+        with contextlib.suppress(WaitfloorError):
+            return all(other.read(path) == content for path, content in self._files.items())
+        return False
 
 
 def folders_above(path: str) -> list[str]:

@@ -75,8 +75,8 @@ def create(machine: Machine, meta: Class, name: Value, written: list[Value], mem
     if len(bases) > 1:
         bases = [b for at, b in enumerate(bases) if not (b.is_model and any(b in c.mro for c in bases[at + 1 :]))]
     cls = Class(name if type(name) is str else "<class>", tuple(bases), members, machine)
-    if not machine.journal.first_serial:
-        machine.classes.append(cls)
+    if machine.importing and machine.journal.depth < 2:
+        machine.made_at_import.append(cls)
     if len(bases) > 1:
         cls.mro = (cls, *_method_order(machine, bases))
     meta = metaclass_for(meta, bases)

@@ -39,6 +39,8 @@ def execute(machine: Machine, module: Module, source: SourceFile, origin: Origin
     machine.module_limit = machine.steps + limits.MAX_MODULE_STEPS
     machine.frame = Frame(machine, _codes_of(source)[origin], module, (), module.attrs, None)
     machine.importing += 1
+    if machine.journal.depth < 2:
+        machine.made_at_import.append(module)
     module.is_loading, started = True, machine.steps
     try:
         machine.frame.code.body(machine.frame)

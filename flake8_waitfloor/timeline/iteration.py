@@ -104,6 +104,8 @@ def require_fresh(machine: Machine, iterator: Value) -> None:
         raise Undecidable(machine.unknown("an iterator made at import has an unknown position", inert=True))
     if iterator.serial < machine.journal.first_serial:
         machine.commit()
+    if iterator.serial < machine.lent_at:
+        machine.is_as_new = False
     machine.journal.writes += 1
 
 

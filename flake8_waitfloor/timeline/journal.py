@@ -62,6 +62,10 @@ class Journal:
                 refill(container, before)
         return level
 
-    def roll_back_all(self) -> None:
-        while self._levels:
+    @property
+    def depth(self) -> int:
+        return len(self._levels)
+
+    def roll_back_to(self, depth: int) -> None:
+        while len(self._levels) > depth:
             self.roll_back(keeps_content=False)

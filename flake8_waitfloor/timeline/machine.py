@@ -43,11 +43,48 @@ class Library(Protocol):
 
 class Machine:
     __slots__ = (
-        "_abandoned", "bounds", "builtins", "caught", "choices", "classes", "clock_comparisons", "descriptor_names",
-        "done_without", "doubts", "escape_steps", "escaped", "facts", "first_serial", "frame", "imported",
-        "importing", "journal", "last_crossing", "library", "looks_at_clock", "module_limit", "modules", "must_yield",
-        "observer", "project", "reader", "root", "roots", "run_limit", "scheduler", "speculating", "stacks",
-        "step_limit", "steps", "subject", "suspects", "unique_draws", "volatile", "written_readings",
+        "_abandoned",
+        "bounds",
+        "builtins",
+        "caught",
+        "choices",
+        "clock_comparisons",
+        "descriptor_names",
+        "done_without",
+        "doubts",
+        "escape_steps",
+        "escaped",
+        "facts",
+        "first_serial",
+        "frame",
+        "imported",
+        "importing",
+        "is_as_new",
+        "journal",
+        "last_crossing",
+        "lent_at",
+        "library",
+        "looks_at_clock",
+        "made_at_import",
+        "module_limit",
+        "modules",
+        "must_yield",
+        "observer",
+        "project",
+        "reader",
+        "root",
+        "roots",
+        "run_limit",
+        "scheduler",
+        "speculating",
+        "stacks",
+        "step_limit",
+        "steps",
+        "subject",
+        "suspects",
+        "unique_draws",
+        "volatile",
+        "written_readings",
     )  # fmt: skip
 
     def __init__(self, project: Project, roots: list[str], library: Library) -> None:
@@ -57,7 +94,8 @@ class Machine:
         self.journal = Journal()
         self.stacks = Stacks()
         self.modules: dict[str, Value] = {}
-        self.classes: list[Class] = []  # those made outside any run
+        self.made_at_import: list[Class | Module] = []
+        self.lent_at, self.is_as_new = 0, True
         self.imported: list[str] = []  # in order, including what a run imported and then forgot
         self.done_without: Unknown | None = None  # an optional package that was taken to be absent
         self.builtins = builtins.new_module()
@@ -101,6 +139,7 @@ class Machine:
     @contextlib.contextmanager
     def new_run(self, observer: Observer, decisions: Mapping[ChoiceKey, bool], order: Order) -> Iterator[None]:
         """Start from the state after import, and go back to it afterwards."""
+        depth = self.journal.depth
         self.journal.begin()
         self._reset(observer, decisions, order, limits.MAX_RUN_STEPS)
         try:
@@ -108,18 +147,37 @@ class Machine:
         finally:
             self.observer = Observer()
             self.scheduler.close()
-            self.journal.roll_back_all()
+            self.journal.roll_back_to(depth)
             self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
 
+    @contextlib.contextmanager
+    def lent_to(self, project: Project) -> Iterator[None]:
+        """Undo whatever is imported or run from here on. `is_as_new` tells afterwards whether that was possible."""
+        done_without, made = self.done_without, len(self.made_at_import)
+        self.project, self.stacks, self.imported = project, Stacks(), []
+        self.journal.begin()
+        self.lent_at = self.journal.first_serial
+        self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
+        self.first_serial = 0  # imports are still under way
+        try:
+            yield
+        finally:
+            self.stacks.close()
+            self.journal.roll_back_to(0)
+            self.done_without = done_without
+            self._dissolve(made)
+
     def close(self) -> None:
-        """Break the largest cycles, so that memory is free at once and the collector need not look for it."""
         self.stacks.close()
-        for cls in self.classes:
-            cls.attrs.clear()
-            cls.mro = ()
-        for module in self.modules.values():
-            if type(module) is Module:
-                module.attrs.clear()
+        self._dissolve(0)
+
+    def _dissolve(self, kept: int) -> None:
+        """Break the largest cycles, so that memory is free at once and the collector need not look for it."""
+        while len(self.made_at_import) > kept:
+            made = self.made_at_import.pop()
+            made.attrs.clear()
+            if isinstance(made, Class):
+                made.mro = ()
 
     # Budgets
 
