@@ -4,7 +4,6 @@ The cache is plain JSON in the user's own cache folder, so a checkout can neithe
 """
 
 import contextlib
-import dataclasses
 import functools
 import hashlib
 import json
@@ -110,8 +109,8 @@ def _load(entry: Path, current: Tree, path: str) -> CheckedFile | None:
 
 
 def _store(entry: Path, tree: _Recording, checked: CheckedFile) -> None:
-    stored = {"release": _this_release(), "files": tree.files, "folders": tree.folders, **dataclasses.asdict(checked)}
-    text = json.dumps(stored).encode()
+    stored = {"release": _this_release(), "files": tree.files, "folders": tree.folders, **vars(checked)}
+    text = json.dumps(stored, default=vars).encode()
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = entry.with_suffix(f".{os.getpid()}.tmp")
     try:

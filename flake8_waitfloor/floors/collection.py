@@ -89,25 +89,26 @@ class Case:
 
 
 class Collector:
-    def __init__(self, machine: Machine, path: str) -> None:
+    def __init__(self, machine: Machine, path: str, conftests: list[Module]) -> None:
+        self._plugins = [*conftests]
         self._machine = machine
         self._path = path
         self.config = machine.project.pytest_config(path)
 
-    def tests(self, conftests: list[Module]) -> Iterator[Case]:
+    def tests(self) -> Iterator[Case]:
         *own_plugins, module = plugins.import_with_its_own(self._machine, self._path)
-        around = [*conftests, *own_plugins]
+        self._plugins += own_plugins
         fixtures: dict[str, list[Fixture]] = {}
-        for each in (*around, module):
+        for each in (*self._plugins, module):
             fixtures = _overridden(fixtures, fixtures_in(each.attrs))
         if module.attrs.get("__test__") is False:
             return
-        for case in self._members(module, module.attrs, (), None, marks_of(module), fixtures):
-            doubt = plugins.interference(around, case.cls)
-            yield replace(case, interference=doubt, always_used=tuple(self.config.words("usefixtures")))
+        yield from self._members(module, module.attrs, (), None, marks_of(module), fixtures)
 
     def _is_named(self, name: str, key: str, default: str) -> bool:
-        return any(name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in self.config.words(key, default))
+        if key not in self.config.values:
+            return name.startswith(default)
+        return any(name.startswith(each) or fnmatch.fnmatchcase(name, each) for each in self.config.words(key))
 
     def _members(
         self,
@@ -118,6 +119,7 @@ class Collector:
         marks: tuple[Mark, ...],
         fixtures: dict[str, list[Fixture]],
     ) -> Iterator[Case]:
+        around = Row(), tuple(self.config.words("usefixtures")), plugins.interference(self._plugins, cls)
         for name, member in list(members.items()):
             if type(member) is Class and len(names) < 4 and (found := self._as_test_class(name, member)) is not None:
                 inherited = {key: value for base in reversed(found.mro) for key, value in base.attrs.items()}
@@ -128,7 +130,7 @@ class Collector:
                 written = unwrap(member, name)
                 if written is not None and written.attrs.get("__test__") is not False:
                     own = marks_of(member) or marks_of(written)
-                    yield Case((*names, name), module, cls, member, written, own, marks, fixtures)
+                    yield Case((*names, name), module, cls, member, written, own, marks, fixtures, *around)
 
     def _as_test_class(self, name: str, cls: Class) -> Class | None:
         if cls.is_model or cls.machine is None or cls.lookup("__test__") is False:

@@ -38,8 +38,8 @@ def _follow_tests(project: Project, source: SourceFile, reach: Reach, request: R
     with contextlib.ExitStack() as lending:
         try:
             machine, conftests = lending.enter_context(machine_for(project, source))
-            collector = Collector(machine, source.path)
-            cases = list(collector.tests(conftests))
+            collector = Collector(machine, source.path, conftests)
+            cases = list(collector.tests())
         except Thrown as thrown:
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
@@ -63,6 +63,7 @@ class _Follower:
         self._reach = reach
         self._request = request
         self._environment = Environment(machine, self._witnesses)
+        self._set_ups: dict[object, frozenset[Function]] = {}
         self._failed_set_ups: dict[object, Agreed] = {}
         self._dead_ends = DeadEnds()
         self._timings: dict[object, set[object]] = defaultdict(set)
@@ -93,10 +94,14 @@ class _Follower:
         return tuple(row for other in users[-MAX_NEIGHBOURS:] for row in self._rows(other)[:1] if row.is_meant_to_pass)
 
     def _set_up_of(self, case: Case) -> frozenset[Function]:
-        owners = (case.module,) if case.cls is None else case.cls.mro
-        hooks = (owner.attrs.get(name) for owner in owners for name in HOOKS)
-        fixtures = (each.written for name in collection.requested_names(case) for each in case.fixtures.get(name, ()))
-        return frozenset(each for each in (*hooks, *fixtures) if type(each) is Function)
+        names = collection.requested_names(case)
+        key = case.names[:-1], *names
+        if key not in self._set_ups:
+            owners = (case.module,) if case.cls is None else case.cls.mro
+            hooks = (owner.attrs.get(name) for owner in owners for name in HOOKS)
+            fixtures = (each.written for name in names for each in case.fixtures.get(name, ()))
+            self._set_ups[key] = frozenset(each for each in (*hooks, *fixtures) if type(each) is Function)
+        return self._set_ups[key]
 
     def _rows(self, case: Case) -> list[Case]:
         try:

@@ -33,18 +33,22 @@ def _test_code_behind(project: Project, source: SourceFile) -> list[SourceFile]:
         with contextlib.suppress(UnreadableSource):
             if (file := project.file(path)) is not None:
                 sources.append(file)
-                imported = (found for node in file.tree.body for found in _imported(project, path, node, roots))
+                nodes = (node for node in file.tree.body if isinstance(node, ast.Import | ast.ImportFrom))
+                imported = (found for node in nodes for found in _imported(project, path, node, roots))
                 paths += dict.fromkeys(each for each in imported if each not in paths and project.is_test_code(each))
     return sources
 
 
-def _imported(project: Project, path: str, node: ast.stmt, roots: list[str]) -> list[str]:
-    names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+def _imported(project: Project, path: str, node: ast.Import | ast.ImportFrom, roots: list[str]) -> list[str]:
+    names = [alias.name for alias in node.names]
     if isinstance(node, ast.ImportFrom):
-        names = [*filter(None, [node.module]), *(f"{node.module or ''}.{name}".strip(".") for name in names)]
         if node.level:
             folder = posixpath.normpath(posixpath.join(path, *[".."] * node.level))
             roots = ["" if folder == "." else folder]
+        if node.module:
+            parent = project.find_module(node.module, roots)
+            has_submodules = parent is not None and (parent.endswith("__init__.py") or not parent.endswith(".py"))
+            names = [node.module, *(f"{node.module}.{name}" for name in names if has_submodules)]
     found = (project.find_module(name, roots) for name in names)
     return [each for each in found if each is not None and each.endswith(".py")]
 

@@ -1,6 +1,7 @@
 """TOML and INI files as plain dictionaries. A missing file is empty."""
 
 import configparser
+import functools
 import io
 from typing import Any
 
@@ -12,12 +13,18 @@ def read_toml(tree: Tree, path: str) -> dict[str, Any]:
     content = tree.read(path)
     if content is None:
         return {}
-    import tomllib  # it takes as long to import as the rest of the plugin's start
-
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        return _parse_toml(content)
     except ValueError as error:
         raise WaitfloorError(f"{path} does not parse: {error}") from error
+
+
+@functools.lru_cache(maxsize=16)
+def _parse_toml(content: bytes) -> dict[str, Any]:
+    """Every test file asks for the same few configs. Callers share the result, and must not change it."""
+    import tomllib  # it takes as long to import as the rest of the plugin's start
+
+    return tomllib.loads(content.decode("utf-8-sig"))
 
 
 def toml_table(tree: Tree, path: str, *keys: str) -> dict[str, Any]:

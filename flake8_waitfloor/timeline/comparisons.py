@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from flake8_waitfloor.timeline import calls, host, iteration, readings, subscripts
-from flake8_waitfloor.timeline.builtin_types import OBJECT, class_of
+from flake8_waitfloor.timeline.builtin_types import BY_HOST, OBJECT, class_of
 from flake8_waitfloor.timeline.values import (
     CONTAINERS,
     MISSING,
@@ -201,8 +201,12 @@ def _is_a(machine: Machine, value: Value, expected: Value, hook: str) -> bool | 
     if type(expected) is tuple:
         machine.spend(1)
         found: bool | Unknown = False
+        plain = BY_HOST.get(type(value)) if hook == "__instancecheck__" else None
         for option in expected:
-            answer = _is_a(machine, value, option, hook)
+            if plain is not None and type(option) is Class and option.meta is None:
+                answer: bool | Unknown = option in plain.mro
+            else:
+                answer = _is_a(machine, value, option, hook)
             if answer is True:
                 return True
             found = answer if found is False else found

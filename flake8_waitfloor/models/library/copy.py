@@ -6,11 +6,12 @@ from typing import Any
 
 from ..primitives import is_known
 
-_ATOMS = (int, float, str, bytes, range, frozenset, type, property, types.FunctionType, types.BuiltinFunctionType)
+_ATOMS: Any = (str, int, float, bytes, range, frozenset, type, property)
+_ATOMS += (types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
 
 
 def _is_atom(x: Any) -> bool:
-    return not is_known(x) or x is None or type(x) is object or isinstance(x, (*_ATOMS, types.ModuleType))
+    return not is_known(x) or x is None or type(x) is object or isinstance(x, _ATOMS)
 
 
 def _defines(x: Any, name: str) -> bool:
