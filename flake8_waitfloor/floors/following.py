@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,7 +12,9 @@ from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits, unfollowed
 from flake8_waitfloor.floors.collection import Case, Collector
 from flake8_waitfloor.floors.common_imports import machine_for
-from flake8_waitfloor.floors.dead_ends import DeadEnds, Routes
+from flake8_waitfloor.floors.definitions import Fixture
+from flake8_waitfloor.floors.sampling import Candidate, Sampling
+from flake8_waitfloor.floors.session import TEARDOWNS
 from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.measuring import Depth
 from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
@@ -65,8 +67,7 @@ class _Follower:
         self._environment = Environment(machine, self._witnesses)
         self._set_ups: dict[object, frozenset[Function]] = {}
         self._failed_set_ups: dict[object, Agreed] = {}
-        self._dead_ends = DeadEnds()
-        self._timings: dict[object, set[object]] = defaultdict(set)
+        self._sampling = Sampling()
 
     def tests(self) -> Iterator[FollowedTest]:
         only, set_ups_seen = self._request.only, set()
@@ -121,49 +122,61 @@ class _Follower:
             numbers = tuple(value for value in values if type(value) in (int, float))
             if barren[numbers] >= MAX_BARREN_ROWS:
                 continue
-            routes = Routes(row, set_up, helpers, last_loss)
-            is_row_judged, has_floor = is_judged and not self._dead_ends.block(routes), False
-            if is_row_judged or self._request.is_thorough:
-                test, has_floor, loss = self._follow_row(routes, is_row_judged)
-                last_loss = loss if is_row_judged else last_loss
+            candidate, has_floor = Candidate(row, set_up, helpers, last_loss), False
+            if self._request.is_thorough or self._has_deadline(row) or not self._sampling.passes_over(candidate):
+                test, has_floor, last_loss = self._follow_safely(candidate, is_judged)
                 garbage.collect_new()
                 yield test
             barren[numbers] += -len(rows) if has_floor else 1
 
-    def _follow_row(self, routes: Routes, is_judged: bool) -> tuple[FollowedTest, bool, Doubt | None]:
+    def _follow_safely(self, candidate: Candidate, is_judged: bool) -> tuple[FollowedTest, bool, Doubt | None]:
         """Also tell whether the first world had a floor, and if not, where it was lost."""
-        case = routes.case
+        case = candidate.case
         try:
-            test, first = self._follow(case, is_judged)
+            test, first = self._follow(case, is_judged, self._depth(candidate))
         except WaitfloorError:
             raise
         except Exception as error:  # one test must not cost the others their findings
             code, crash = case.written.code, f"{type(error).__name__}: {error}"
             return FollowedTest(case.id, code.source.path, code.node.lineno, crash=crash), False, None
-        return test, first.has_floor, self._dead_ends.note(routes, first) if is_judged else None
+        return test, first.has_floor, self._sampling.note(candidate, first)
 
-    def _follow(self, case: Case, is_judged: bool) -> tuple[FollowedTest, Agreed]:
+    def _has_deadline(self, case: Case) -> bool:
+        return case.mark("timeout") is not None or is_near(self._config.timeout_ms)
+
+    def _depth(self, candidate: Candidate) -> Depth:
+        if self._request.is_thorough or candidate.case.mark("timeout") or self._config.timeout_ms is not None:
+            return Depth(every_ceiling=True, every_floor=self._request.is_thorough)
+        return Depth(every_ceiling=False, every_floor=False, known_timing=self._sampling.timing(candidate))
+
+    def _follow(self, case: Case, is_judged: bool, depth: Depth) -> tuple[FollowedTest, Agreed]:
         """Also return the first world."""
-        set_up = self._set_up_key(case)
+        fixtures = collection.closure(self._machine, case)
+        set_up = self._set_up_key(case, fixtures)
         if (first := self._failed_set_ups.get(set_up)) is not None:
             return self._result(case, first), first
-        has_deadline = case.mark("timeout") is not None or self._config.timeout_ms is not None
-        is_thorough, timings = self._request.is_thorough, self._timings[case.written, case.row.ids]
-        depth = Depth(every_ceiling=is_thorough or has_deadline, every_floor=is_thorough, timings_seen=timings)
+        if not depth.every_ceiling and not self._may_wait_afterwards(case, fixtures):
+            case = replace(case, is_torn_down=False)
         worlds = Worlds(self._machine, self._environment, case, depth)
         first = worlds.first()
         if first.main.run.call_began is None and not first.waits:
             self._failed_set_ups[set_up] = first
         test = self._result(case, first)
         is_judged = is_judged and self._request.has_finding(test)
-        if set_up not in self._failed_set_ups and (is_judged or is_thorough):
+        if set_up not in self._failed_set_ups and (is_judged or self._request.is_thorough):
             test = self._result(case, worlds.all())
         return replace(test, is_judged=is_judged), first
 
-    def _set_up_key(self, case: Case) -> object:
+    def _may_wait_afterwards(self, case: Case, fixtures: list[Fixture]) -> bool:
+        owners = (case.module,) if case.cls is None else case.cls.mro
+        hooks = (owner.attrs.get(name) for owner in owners for name in TEARDOWNS)
+        functions = (each for each in (*hooks, *(fixture.written for fixture in fixtures)) if type(each) is Function)
+        return any(self._reach.of(function.code.node) is Likely.BOUNDED_WAIT for function in functions)
+
+    def _set_up_key(self, case: Case, fixtures: list[Fixture]) -> object:
         given = (*case.row.arguments.items(), *case.row.fixture_parameters.items())
         taken = {
-            name for fixture in collection.closure(self._machine, case) for name in (fixture.name, *fixture.arguments)
+            name for fixture in fixtures for name in (fixture.name, *fixture.arguments)
         }
         values = tuple((name, repr(v) if type(v) in SCALARS else id(v)) for name, v in given if name in taken)
         own_marks = tuple(id(mark.value) for mark in case.marks if "request" in taken or mark.args)

@@ -29,8 +29,7 @@ class Depth:
 
     every_ceiling: bool  # even that of a poll that ends at once
     every_floor: bool  # otherwise one that leaves its wait enough room is given as 0
-    # Of the copies of this test that other classes inherit. A copy that passes in the same way has no new finding.
-    timings_seen: set[object] = field(default_factory=set)
+    known_timing: object = None  # of this test in another class. If it passes in just that way, it has no new finding
 
 
 @dataclass
@@ -68,10 +67,8 @@ class Measurer:
 
     def measure(self) -> Measured:
         run = self._replay(self._plan)
-        if run.has_passed and self._world == World() and not self._depth.every_ceiling:
-            if run.timing in self._depth.timings_seen:
-                return Measured(run, is_copy=True)
-            self._depth.timings_seen.add(run.timing)
+        if run.has_passed and run.timing == self._depth.known_timing and self._world == World():
+            return Measured(run, is_copy=True)
         for _ in range(MAX_MENDS):
             mended = None if run.failure is None or run.suspect is not None else self._mend(run)
             if mended is None:

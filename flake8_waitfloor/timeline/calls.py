@@ -205,6 +205,8 @@ def _fill_from_spread(function: Function, names: Names, extra: Names, spread: Un
 
 
 def instantiate(machine: Machine, cls: Class, args: Sequence[Value], kwargs: Names) -> Value:
+    if cls.machine is None and cls.host is not None:  # plain data, whose `__new__` does everything
+        return call_native(machine, cls.attrs["__new__"], (cls, *args), kwargs)
     new = cls.lookup("__new__")
     if new is OBJECT.attrs["__new__"]:
         instance: Value = Instance(cls)

@@ -111,6 +111,8 @@ def _rich(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> V
         return _against_unknown(machine, op, left, right)
     if type(left) not in (Instance, Class) and type(right) not in (Instance, Class):
         return compare_plain(machine, apply, left, right)
+    if (op is ast.Eq or op is ast.NotEq) and _has_only_identity(left) and _has_only_identity(right):
+        return (left is right) == (op is ast.Eq)
     attempts = [(left, forward, right), (right, backward, left)]
     if class_of(left) in class_of(right).mro[1:]:
         attempts.reverse()
@@ -124,6 +126,12 @@ def _rich(machine: Machine, op: type[ast.cmpop], left: Value, right: Value) -> V
     if op is ast.Eq or op is ast.NotEq:
         return (left is right) == (op is ast.Eq)
     machine.throw("TypeError", f"{class_of(left).name!r} and {class_of(right).name!r} have no order")
+
+
+def _has_only_identity(value: Value) -> bool:
+    cls = class_of(value)
+    is_inherited = cls.lookup("__eq__") is OBJECT.attrs["__eq__"] and cls.lookup("__ne__") is OBJECT.attrs["__ne__"]
+    return is_inherited and cls.unknown_base is None
 
 
 def compare_plain(machine: Machine, apply: Callable[[Value, Value], Value], left: Value, right: Value) -> Value:

@@ -229,6 +229,8 @@ def collect(frame: Frame, kind: type, items: list[Value], doubt: Unknown | None 
     machine = frame.machine
     try:
         if doubt is None:
+            if not items:
+                return kind()
             if kind is set or kind is dict:
                 host.require_comparable(machine, items if kind is set else (key for key, _ in items))
             return host.perform(machine, kind, items)

@@ -332,6 +332,11 @@ def _plain(machine: Machine, kind: type, args: tuple[Value, ...], kwargs: dict[s
 def _plain_new(machine: Machine, cls: Class, /, *args: Value, **kwargs: Value) -> Value:
     kind = cls.host
     assert kind is not None
+    if cls.machine is None and not kwargs and kind in (list, dict, set):
+        if not args:
+            return kind()
+        if kind is list and len(args) == 1 and type(args[0]) in (list, tuple) and id(args[0]) not in machine.escaped:
+            return iteration.to_list(machine, args[0])
     if kind in MUTABLES and kind is not bytearray:
         value = kind()
         if kind is deque:

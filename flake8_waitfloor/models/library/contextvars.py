@@ -10,12 +10,12 @@ _entered: dict[object, "Context"] = {}  # by thread
 
 
 class Context:
-    def __init__(self) -> None:
-        self._values: dict[ContextVar, Any] = {}
+    def __init__(self, original: Any = None) -> None:
+        self._values: dict[ContextVar, Any] = {} if original is None else {**original._values}
 
     def run(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         thread = current_thread()
-        outer = _current()
+        outer = _entered[thread] if thread in _entered else _current()
         _entered[thread] = self
         try:
             return function(*args, **kwargs)
@@ -23,9 +23,7 @@ class Context:
             _entered[thread] = outer
 
     def copy(self) -> "Context":
-        copy = Context()
-        copy._values.update(self._values)
-        return copy
+        return Context(self)
 
     def get(self, variable: "ContextVar", default: Any = None) -> Any:
         return self._values.get(variable, default)
@@ -60,7 +58,7 @@ def _current() -> Context:
 
 
 def copy_context() -> Context:
-    return _current().copy()
+    return Context(_current())
 
 
 def _is_missing(value: object) -> bool:
