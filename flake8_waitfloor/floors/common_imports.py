@@ -25,7 +25,7 @@ class _Recipe(NamedTuple):
     roots: list[str]
     plugins: list[str]
     conftests: list[str]
-    packages: list[str]
+    modules: list[str]
 
 
 class _Imported(NamedTuple):
@@ -42,15 +42,8 @@ _last: list[_Imported] = []  # empty while it is in use
 def machine_for(project: Project, source: SourceFile) -> Iterator[tuple[Machine, list[Module]]]:
     """Lend a machine that is ready to import this file, with the plugins and conftest.py files that apply to it."""
     path, roots = source.path, project.import_roots(source.path)
-    own_package, dot, _ = project.module_name(path).partition(".")
-    packages = dict.fromkeys([own_package if dot else "", _first_package(project, source, roots)])
-    recipe = _Recipe(
-        project.settings,
-        roots,
-        plugins.configured(project, path),
-        project.conftests(path),
-        list(filter(None, packages)),
-    )
+    modules = _usual_modules(project, source, roots)
+    recipe = _Recipe(project.settings, roots, plugins.configured(project, path), project.conftests(path), modules)
     imported = _take_last(recipe, project) or _import(recipe, project)
     with imported.machine.lent_to(project):
         yield imported.machine, imported.plugins
@@ -58,15 +51,23 @@ def machine_for(project: Project, source: SourceFile) -> Iterator[tuple[Machine,
         _last[:] = [imported]
 
 
-def _first_package(project: Project, source: SourceFile, roots: list[str]) -> str:
-    """Name the first of the project's packages that a file imports, unless the file does anything else before."""
+def _leading_imports(source: SourceFile) -> Iterator[str]:
+    """Name what a file imports before it does anything else. Under pytest, another file may well have been first."""
     for node in source.tree.body[ast.get_docstring(source.tree, clean=False) is not None :]:
-        if not (isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and not node.level)):
-            break
-        for name in [str(node.module)] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]:
-            if project.find_module(package := name.partition(".")[0], roots):
-                return package
-    return ""
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield str(node.module)
+        else:
+            return
+
+
+def _usual_modules(project: Project, source: SourceFile, roots: list[str]) -> list[str]:
+    """Choose what its neighbours are likely to import too: its package, the product, and the product's test kit."""
+    own_package, dot, _ = project.module_name(source.path).partition(".")
+    imported = [name for name in _leading_imports(source) if project.find_module(name.partition(".")[0], roots)]
+    packages = [own_package] * bool(dot) + [name.partition(".")[0] for name in imported[:1]]
+    return list(dict.fromkeys((*packages, *(name for name in imported if name.endswith(".testing")))))
 
 
 def _take_last(recipe: _Recipe, project: Project) -> _Imported | None:
@@ -83,7 +84,7 @@ def _import(recipe: _Recipe, project: Project) -> _Imported:
     machine = Machine(Project(witness, recipe.settings), recipe.roots, Models())
     with contextlib.closing(machine.stacks):
         loaded = plugins.load(machine, recipe.plugins, recipe.conftests)
-        for package in recipe.packages:
+        for name in recipe.modules:
             with imports.ignoring_failure():  # the file will meet the same failure
-                imports.import_module(machine, package)
+                imports.import_module(machine, name)
     return _Imported(recipe, witness, machine, loaded)

@@ -13,13 +13,13 @@ from flake8_waitfloor.floors import chains, collection, deadlines, likely_waits,
 from flake8_waitfloor.floors.collection import Case, Collector
 from flake8_waitfloor.floors.common_imports import machine_for
 from flake8_waitfloor.floors.definitions import Fixture
-from flake8_waitfloor.floors.sampling import Candidate, Sampling
-from flake8_waitfloor.floors.session import TEARDOWNS
 from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.measuring import Depth
 from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
 from flake8_waitfloor.floors.request import Request, is_near
 from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
+from flake8_waitfloor.floors.sampling import Candidate, Sampling
+from flake8_waitfloor.floors.session import TEARDOWNS
 from flake8_waitfloor.floors.worlds import Agreed, Worlds
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
@@ -175,9 +175,7 @@ class _Follower:
 
     def _set_up_key(self, case: Case, fixtures: list[Fixture]) -> object:
         given = (*case.row.arguments.items(), *case.row.fixture_parameters.items())
-        taken = {
-            name for fixture in fixtures for name in (fixture.name, *fixture.arguments)
-        }
+        taken = {name for fixture in fixtures for name in (fixture.name, *fixture.arguments)}
         values = tuple((name, repr(v) if type(v) in SCALARS else id(v)) for name, v in given if name in taken)
         own_marks = tuple(id(mark.value) for mark in case.marks if "request" in taken or mark.args)
         is_async = type(case.function) is Function and case.function.code.kind

@@ -63,10 +63,18 @@ class Sampling:
         loss = None if first.has_floor else run.lost or run.failure
         in_set_up = run.call_began is None
         in_helper = in_set_up or not candidate.helpers.isdisjoint(likely_waits.names_called(run.watcher.unfinished))
-        travellers = (in_set_up and case.cls, in_helper and case.names, loss == candidate.last_loss and case.names)
-        for route, traveller in zip(candidate.routes(), travellers, strict=True):
-            if loss is None or not traveller:
-                self._passable.add(route)
-            else:
-                self._lost[route][loss].add(traveller)
+        set_up, helpers, row = candidate.routes()
+        if loss is None:
+            self._passable |= {set_up, helpers, row}
+            return None
+        if in_set_up and case.cls:
+            self._lost[set_up][loss].add(case.cls)
+        else:
+            self._passable.add(set_up)
+        if in_helper:
+            self._lost[helpers][loss].add(case.names)
+        if loss == candidate.last_loss:
+            self._lost[row][loss].add(case.names)
+        else:
+            self._passable.add(row)
         return loss

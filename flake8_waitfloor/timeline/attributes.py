@@ -34,6 +34,8 @@ def get(machine: Machine, owner: Value, name: str) -> Value:
         and owner.cls.has_plain_lookup
     ):
         return owner.attrs[name]
+    if type(owner) is Unknown:
+        return of_unknown(owner, name)
     value = find(machine, owner, name, probing=False)
     return _missing(machine, owner, name) if value is MISSING else value
 
