@@ -1,10 +1,8 @@
 """Follows the tests of one file, and turns what it finds into plain results."""
 
 import contextlib
-import itertools
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from flake8_waitfloor import garbage
@@ -15,21 +13,20 @@ from flake8_waitfloor.floors.common_imports import machine_for
 from flake8_waitfloor.floors.definitions import Fixture
 from flake8_waitfloor.floors.environment import Environment
 from flake8_waitfloor.floors.measuring import Depth
-from flake8_waitfloor.floors.reach import HOOKS, Likely, Reach
+from flake8_waitfloor.floors.reach import Likely, Reach
 from flake8_waitfloor.floors.request import Request, is_near
-from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
-from flake8_waitfloor.floors.sampling import Candidate, Sampling
-from flake8_waitfloor.floors.session import TEARDOWNS
+from flake8_waitfloor.floors.results import FollowedTest, Wait
+from flake8_waitfloor.floors.roster import Roster
+from flake8_waitfloor.floors.sampling import Sampling
 from flake8_waitfloor.floors.worlds import Agreed, Worlds
 from flake8_waitfloor.source.files import SourceFile
 from flake8_waitfloor.source.project import Project
-from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
+from flake8_waitfloor.timeline.interrupts import Thrown
 from flake8_waitfloor.timeline.machine import Machine
 from flake8_waitfloor.timeline.stacks import with_room_to_interpret
-from flake8_waitfloor.timeline.values import SCALARS, Function, Undecidable, Unknown
+from flake8_waitfloor.timeline.values import SCALARS, Function, Unknown
 
 MAX_BARREN_ROWS = 3
-MAX_NEIGHBOURS = 6
 
 
 def follow_tests(project: Project, source: SourceFile, reach: Reach, request: Request) -> list[FollowedTest]:
@@ -40,13 +37,18 @@ def _follow_tests(project: Project, source: SourceFile, reach: Reach, request: R
     with contextlib.ExitStack() as lending:
         try:
             machine, conftests = lending.enter_context(machine_for(project, source))
-            collector = Collector(machine, source.path, conftests)
-            cases = list(collector.tests())
+            roster = Roster(Collector(machine, source.path, conftests), reach)
         except Thrown as thrown:
             doubt = Unknown(f"importing the tests ends in {thrown.summary}", thrown.place)
             return unfollowed.whole_file(source, chains.doubt_of(doubt))
         garbage.set_aside()
-        return list(_Follower(machine, collector, cases, reach, request).tests())
+        if not request.is_thorough or request.has_declarations or request.only is not None:
+            return list(_Follower(machine, roster, request).tests())
+        # The linter's own pass says which tests get findings, so the two cannot disagree.
+        linted = _Follower(machine, roster, replace(request, is_thorough=False)).tests()
+        judged = {test.id for test in linted if test.is_judged}
+        tests = _Follower(machine, roster, request, never_left_out=judged).tests()
+        return [replace(test, is_judged=test.id in judged) for test in tests]
 
 
 def _located(wait: Wait) -> Wait:
@@ -57,106 +59,68 @@ def _located(wait: Wait) -> Wait:
 
 
 class _Follower:
-    def __init__(self, machine: Machine, collector: Collector, cases: list[Case], reach: Reach, request: Request):
+    def __init__(self, machine: Machine, roster: Roster, request: Request, never_left_out: Collection[str] = ()):
         self._machine = machine
-        self._collector = collector
-        self._config = collector.config
-        self._cases = cases
-        self._reach = reach
+        self._roster = roster
+        self._config = roster.config
         self._request = request
-        self._environment = Environment(machine, self._witnesses)
-        self._set_ups: dict[object, frozenset[Function]] = {}
+        self._never_left_out = never_left_out
+        self._environment = Environment(machine, roster.witnesses)
         self._failed_set_ups: dict[object, Agreed] = {}
         self._sampling = Sampling()
 
     def tests(self) -> Iterator[FollowedTest]:
-        only, set_ups_seen = self._request.only, set()
         every_wait_counts = self._request.has_declarations or is_near(self._config.timeout_ms)
         least_judged = Likely.UNBOUNDED_WAIT if every_wait_counts else Likely.BOUNDED_WAIT
-        for case in self._cases:
-            if only is not None and "::".join(case.names) not in only:
-                continue
-            likely, set_up = self._reach.of(case.written.code.node), self._set_up_of(case)
-            if set_up not in set_ups_seen:  # one test shows the waits of a set-up that several share
-                likely = max([likely, *(self._reach.of(function.code.node) for function in set_up)])
-                set_ups_seen.add(set_up)
+        for case, likely in self._roster.tests(self._request.only):
             is_judged = likely >= least_judged or case.mark("timeout") is not None
             if is_judged or (likely and self._request.is_thorough):
-                yield from self._follow_rows(replace(case, neighbours=self._neighbours(case)), is_judged)
+                yield from self._follow_rows(self._roster.rows_with_neighbours(case), is_judged)
 
-    def _neighbours(self, case: Case) -> tuple[Case, ...]:
-        """Choose the nearest earlier tests that set or call something on a wide fixture that this one takes."""
-        wide = [name for name in case.arguments if any(each.is_wide for each in case.fixtures.get(name, ()))]
-        if not wide:
-            return ()
-        uses = re.compile(rf"\b(?:{'|'.join(wide)})\.[\w.]+(?: [-+]?= |\()")
-        earlier = itertools.takewhile(lambda other: other is not case, self._cases)
-        users = [other for other in earlier if uses.search(other.written.code.text)]
-        return tuple(row for other in users[-MAX_NEIGHBOURS:] for row in self._rows(other)[:1] if row.is_meant_to_pass)
-
-    def _set_up_of(self, case: Case) -> frozenset[Function]:
-        names = collection.requested_names(case)
-        key = case.names[:-1], *names
-        if key not in self._set_ups:
-            owners = (case.module,) if case.cls is None else case.cls.mro
-            hooks = (owner.attrs.get(name) for owner in owners for name in HOOKS)
-            fixtures = (each.written for name in names for each in case.fixtures.get(name, ()))
-            self._set_ups[key] = frozenset(each for each in (*hooks, *fixtures) if type(each) is Function)
-        return self._set_ups[key]
-
-    def _rows(self, case: Case) -> list[Case]:
-        try:
-            return self._collector.rows(case)
-        except (Thrown, Lost, Stop, Undecidable):
-            return [case]
-
-    def _witnesses(self) -> Iterator[Case]:
-        return (row for case in self._cases for row in self._rows(case)[:3] if row.is_meant_to_pass)
-
-    def _follow_rows(self, case: Case, is_judged: bool) -> Iterator[FollowedTest]:
+    def _follow_rows(self, rows: list[Case], is_judged: bool) -> Iterator[FollowedTest]:
         """Once a few rows have shown no floor, only rows with other numbers in them are likely to."""
-        rows, barren = self._rows(case), Counter[object]()
-        set_up, helpers, last_loss = self._set_up_of(case), self._reach.borrowed(case.written.code.node), None
+        barren = Counter[object]()
         for row in rows:
             values = (*row.row.arguments.values(), *row.row.fixture_parameters.values())
             numbers = tuple(value for value in values if type(value) in (int, float))
-            if barren[numbers] >= MAX_BARREN_ROWS:
+            if barren[numbers] >= MAX_BARREN_ROWS and row.id not in self._never_left_out:
                 continue
-            candidate, has_floor = Candidate(row, set_up, helpers, last_loss), False
-            if self._request.is_thorough or self._has_deadline(row) or not self._sampling.passes_over(candidate):
-                test, has_floor, last_loss = self._follow_safely(candidate, is_judged)
+            has_floor = False
+            if not (self._only_floors_matter(row) and self._sampling.passes_over(row, self._roster.set_up_of(row))):
+                test, has_floor = self._follow_safely(row, is_judged)
                 garbage.collect_new()
                 yield test
             barren[numbers] += -len(rows) if has_floor else 1
 
-    def _follow_safely(self, candidate: Candidate, is_judged: bool) -> tuple[FollowedTest, bool, Doubt | None]:
-        """Also tell whether the first world had a floor, and if not, where it was lost."""
-        case = candidate.case
+    def _only_floors_matter(self, case: Case) -> bool:
+        """Against a deadline, even a ceiling with no floor can be a finding."""
+        has_deadline = case.mark("timeout") is not None or self._config.timeout_ms is not None
+        return not (self._request.is_thorough or has_deadline)
+
+    def _follow_safely(self, case: Case, is_judged: bool) -> tuple[FollowedTest, bool]:
+        """Also tell whether the first world had a floor."""
+        before = self._machine.work
         try:
-            test, first = self._follow(case, is_judged, self._depth(candidate))
+            test, first = self._follow(case, is_judged)
         except WaitfloorError:
             raise
         except Exception as error:  # one test must not cost the others their findings
             code, crash = case.written.code, f"{type(error).__name__}: {error}"
-            return FollowedTest(case.id, code.source.path, code.node.lineno, crash=crash), False, None
-        return test, first.has_floor, self._sampling.note(candidate, first)
+            return FollowedTest(case.id, code.source.path, code.node.lineno, crash=crash), False
+        if self._request.only is None:
+            self._sampling.note(case, self._roster.set_up_of(case), first, self._machine.work - before)
+        return test, first.has_floor
 
-    def _has_deadline(self, case: Case) -> bool:
-        return case.mark("timeout") is not None or is_near(self._config.timeout_ms)
-
-    def _depth(self, candidate: Candidate) -> Depth:
-        if self._request.is_thorough or candidate.case.mark("timeout") or self._config.timeout_ms is not None:
-            return Depth(every_ceiling=True, every_floor=self._request.is_thorough)
-        return Depth(every_ceiling=False, every_floor=False, known_timing=self._sampling.timing(candidate))
-
-    def _follow(self, case: Case, is_judged: bool, depth: Depth) -> tuple[FollowedTest, Agreed]:
+    def _follow(self, case: Case, is_judged: bool) -> tuple[FollowedTest, Agreed]:
         """Also return the first world."""
         fixtures = collection.closure(self._machine, case)
-        set_up = self._set_up_key(case, fixtures)
+        set_up = _set_up_key(case, fixtures)
         if (first := self._failed_set_ups.get(set_up)) is not None:
             return self._result(case, first), first
-        if not depth.every_ceiling and not self._may_wait_afterwards(case, fixtures):
-            case = replace(case, is_torn_down=False)
+        depth = Depth(every_ceiling=True, every_floor=self._request.is_thorough)
+        if self._only_floors_matter(case):
+            depth = Depth(every_ceiling=False, every_floor=False, known_timing=self._sampling.timing(case))
+            case = replace(case, is_torn_down=self._roster.may_wait_in_teardown(case, fixtures))
         worlds = Worlds(self._machine, self._environment, case, depth)
         first = worlds.first()
         if first.main.run.call_began is None and not first.waits:
@@ -166,20 +130,6 @@ class _Follower:
         if set_up not in self._failed_set_ups and (is_judged or self._request.is_thorough):
             test = self._result(case, worlds.all())
         return replace(test, is_judged=is_judged), first
-
-    def _may_wait_afterwards(self, case: Case, fixtures: list[Fixture]) -> bool:
-        owners = (case.module,) if case.cls is None else case.cls.mro
-        hooks = (owner.attrs.get(name) for owner in owners for name in TEARDOWNS)
-        functions = (each for each in (*hooks, *(fixture.written for fixture in fixtures)) if type(each) is Function)
-        return any(self._reach.of(function.code.node) is Likely.BOUNDED_WAIT for function in functions)
-
-    def _set_up_key(self, case: Case, fixtures: list[Fixture]) -> object:
-        given = (*case.row.arguments.items(), *case.row.fixture_parameters.items())
-        taken = {name for fixture in fixtures for name in (fixture.name, *fixture.arguments)}
-        values = tuple((name, repr(v) if type(v) in SCALARS else id(v)) for name, v in given if name in taken)
-        own_marks = tuple(id(mark.value) for mark in case.marks if "request" in taken or mark.args)
-        is_async = type(case.function) is Function and case.function.code.kind
-        return case.cls, tuple(collection.requested_names(case)), values, own_marks, is_async
 
     def _result(self, case: Case, agreed: Agreed) -> FollowedTest:
         code, project = case.written.code, self._machine.project
@@ -205,3 +155,12 @@ class _Follower:
             lost=doubt,
             assumed=tuple(dict.fromkeys(run.watcher.assumed)),
         )
+
+
+def _set_up_key(case: Case, fixtures: list[Fixture]) -> object:
+    given = (*case.row.arguments.items(), *case.row.fixture_parameters.items())
+    taken = {name for fixture in fixtures for name in (fixture.name, *fixture.arguments)}
+    values = tuple((name, repr(v) if type(v) in SCALARS else id(v)) for name, v in given if name in taken)
+    own_marks = tuple(id(mark.value) for mark in case.marks if "request" in taken or mark.args)
+    is_async = type(case.function) is Function and case.function.code.kind
+    return case.cls, tuple(collection.requested_names(case)), values, own_marks, is_async

@@ -29,7 +29,6 @@ class Ledger(Observer):
         self.window: Episode | None = None  # the episode that assertions now depend on
         self.focus: Episode | None = None
         self.visited: dict[ast.AST, Doubt | None] = {}  # the test's statements, with what was unseen in each
-        self.unfinished: ast.stmt | None = None  # the innermost of them that has not ended
         self.unknown_times: list[tuple[Cause, bool]] = []  # and whether the test itself spent them
         self.assumed: list[Doubt] = []
         self.unseen_code: Doubt | None = None  # the first that was called

@@ -61,13 +61,6 @@ class Reach:
             return Likely.NO_WAIT
         return max([summary.own, *(level for level, names in self._names.items() if summary.reaches(names, level))])
 
-    def borrowed(self, function: ast.AST) -> frozenset[str]:
-        """Name the helpers that hold all of a function's bounded waits, if it has none of its own."""
-        summary = self._summaries.get(function)
-        if summary is None or summary.own is Likely.BOUNDED_WAIT:
-            return frozenset()
-        return summary.uses & self._names[Likely.BOUNDED_WAIT]
-
     def of_any(self, source: SourceFile) -> dict[Definition, Likely]:
         return {node: self.of(node) for node in _summaries(source) if isinstance(node, Definition)}
 

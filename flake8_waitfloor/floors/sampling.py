@@ -1,80 +1,72 @@
-"""Which tests the linter passes over, because several like them have shown all that there is to see.
+"""Which tests get no findings, because several like them have taken long to show all that there is to see.
 
-In a suite of real I/O most tests end at the same few lines, and a base class of tests is often run by many subclasses.
-Following every one of those would be much of the linter's time. The report follows them all.
+A suite of real I/O has no floors, and a base class of tests is often run by many subclasses. Following every such test
+would be much of the linter's time.
 """
 
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from flake8_waitfloor.floors import likely_waits
 from flake8_waitfloor.floors.collection import Case
-from flake8_waitfloor.floors.results import Doubt
 from flake8_waitfloor.floors.worlds import Agreed
 from flake8_waitfloor.timeline.values import Function
 
-TESTS_THAT_SHOW_A_DEAD_END = 3
+TESTS_THAT_SHOW_NO_FLOORS = 4
 COPIES_THAT_SHOW_A_TIMING = 2
+STEPS_WORTH_SAVING = 5_000  # cheaper tests are all followed
 
 
-class Candidate(NamedTuple):
-    """One row of a test, and what it may have in common with others."""
+@dataclass
+class _Group:
+    """Tests that are alike, and what they have shown so far."""
 
-    case: Case
-    set_up: frozenset[Function]
-    helpers: frozenset[str]  # that hold all of its bounded waits
-    last_loss: Doubt | None  # of the row before it
+    members: set[object] = field(default_factory=set)
+    outcomes: set[Hashable] = field(default_factory=set)
+    steps: int = 0
 
-    def routes(self) -> list[Hashable]:
-        """Under another id, the same code may well use another backend."""
-        shared = (self.set_up, self.helpers and (self.set_up, self.helpers), self.last_loss)
-        return [each and (each, self.case.row.ids) for each in shared]
+    def add(self, member: object, outcome: Hashable, steps: int) -> None:
+        self.members.add(member)
+        self.outcomes.add(outcome)
+        self.steps += steps
 
-    def original(self) -> Hashable:
-        """Tell which test this is a copy of. A class with numbers of its own may have other delays."""
-        members = (member for cls in (self.case.cls.mro if self.case.cls else ()) for member in cls.attrs.values())
-        return self.case.written, self.case.row.ids, *(each for each in members if type(each) in (int, float))
+    def agreed(self, least: int) -> Hashable:
+        """Return the outcome of all members, if there are enough and they have the same."""
+        is_settled = len(self.outcomes) == 1 and len(self.members) >= least and self.steps >= STEPS_WORTH_SAVING
+        return next(iter(self.outcomes)) if is_settled else None
 
 
 class Sampling:
+    """Rows are compared only with rows of the same id, since under another id a test may well use another backend."""
+
     def __init__(self) -> None:
-        self._lost: dict[Hashable, dict[Doubt, set[object]]] = defaultdict(lambda: defaultdict(set))
-        self._passable: set[Hashable] = set()
-        self._timings: dict[Hashable, list[Hashable]] = defaultdict(list)
+        self._classmates: dict[Hashable, _Group] = defaultdict(_Group)
+        self._users_of_a_set_up: dict[Hashable, _Group] = defaultdict(_Group)
+        self._copies: dict[Hashable, _Group] = defaultdict(_Group)
 
-    def passes_over(self, candidate: Candidate) -> bool:
-        if not candidate.case.is_meant_to_pass:  # its waits get no findings
-            return True
-        never_passed = (self._lost[route] for route in candidate.routes() if route and route not in self._passable)
-        if any(len(tests) >= TESTS_THAT_SHOW_A_DEAD_END for places in never_passed for tests in places.values()):
-            return True
-        return len(self._timings[candidate.original()]) >= COPIES_THAT_SHOW_A_TIMING and bool(self.timing(candidate))
+    def passes_over(self, case: Case, set_up: frozenset[Function]) -> bool:
+        return bool(
+            not case.is_meant_to_pass
+            or self._classmates[case.cls, case.row.ids].agreed(TESTS_THAT_SHOW_NO_FLOORS)
+            or self._users_of_a_set_up[set_up, case.row.ids].agreed(TESTS_THAT_SHOW_NO_FLOORS)
+            or self._copies[_original(case)].agreed(COPIES_THAT_SHOW_A_TIMING)
+        )
 
-    def timing(self, candidate: Candidate) -> Hashable:
+    def timing(self, case: Case) -> Hashable:
         """Return what happened on the clock in all earlier copies of this test, if they agree."""
-        timings = set(self._timings[candidate.original()])
-        return timings.pop() if len(timings) == 1 else None
+        return self._copies[_original(case)].agreed(1)
 
-    def note(self, candidate: Candidate, first: Agreed) -> Doubt | None:
-        """Return where the row was lost, unless it showed a floor first."""
-        run, case = first.main.run, candidate.case
-        self._timings[candidate.original()].append(run.timing if run.has_passed and first.has_floor else None)
-        loss = None if first.has_floor else run.lost or run.failure
-        in_set_up = run.call_began is None
-        in_helper = in_set_up or not candidate.helpers.isdisjoint(likely_waits.names_called(run.watcher.unfinished))
-        set_up, helpers, row = candidate.routes()
-        if loss is None:
-            self._passable |= {set_up, helpers, row}
-            return None
-        if in_set_up and case.cls:
-            self._lost[set_up][loss].add(case.cls)
-        else:
-            self._passable.add(set_up)
-        if in_helper:
-            self._lost[helpers][loss].add(case.names)
-        if loss == candidate.last_loss:
-            self._lost[row][loss].add(case.names)
-        else:
-            self._passable.add(row)
-        return loss
+    def note(self, case: Case, set_up: frozenset[Function], first: Agreed, steps: int) -> None:
+        run = first.main.run
+        is_blind = not (first.has_floor or any(wait.expected_to_expire or wait.never for wait in first.waits.values()))
+        has_nothing_to_see = is_blind and run.has_passed and not first.waits and run.watcher.unseen_code is None
+        if not has_nothing_to_see:
+            self._classmates[case.cls, case.row.ids].add(case.names, is_blind, steps)
+        self._users_of_a_set_up[set_up, case.row.ids].add(case.cls, is_blind and run.call_began is None, steps)
+        self._copies[_original(case)].add(case.cls, run.has_passed and first.has_floor and run.timing, steps)
+
+
+def _original(case: Case) -> Hashable:
+    """Tell which test this is a copy of. A class with numbers of its own may have other delays."""
+    members = (member for cls in (case.cls.mro if case.cls else ()) for member in cls.attrs.values())
+    return case.written, case.row.ids, *(each for each in members if type(each) in (int, float))

@@ -41,7 +41,6 @@ class Watcher(AlarmWatcher):
         outer, span = frame.span, Span(node, frame.code.source)
         frame.span = span
         self.visited.setdefault(node, None)
-        around, self.unfinished = self.unfinished, node
         began, serial, count = self._cause, next_serial(), len(self.episodes)
         try:
             flow = run(frame)
@@ -50,7 +49,6 @@ class Watcher(AlarmWatcher):
             raise
         finally:
             frame.span, span.is_open = outer, False
-        self.unfinished = around
         self._leave(span, began, serial, count, has_raised=False)
         return flow
 

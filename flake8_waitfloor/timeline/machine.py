@@ -43,48 +43,12 @@ class Library(Protocol):
 
 class Machine:
     __slots__ = (
-        "_abandoned",
-        "bounds",
-        "builtins",
-        "caught",
-        "choices",
-        "clock_comparisons",
-        "descriptor_names",
-        "done_without",
-        "doubts",
-        "escape_steps",
-        "escaped",
-        "facts",
-        "first_serial",
-        "frame",
-        "imported",
-        "importing",
-        "is_as_new",
-        "journal",
-        "last_crossing",
-        "lent_at",
-        "library",
-        "looks_at_clock",
-        "made_at_import",
-        "module_limit",
-        "modules",
-        "must_yield",
-        "observer",
-        "project",
-        "reader",
-        "root",
-        "roots",
-        "run_limit",
-        "scheduler",
-        "speculating",
-        "stacks",
-        "step_limit",
-        "steps",
-        "subject",
-        "suspects",
-        "unique_draws",
-        "volatile",
-        "written_readings",
+        "_abandoned", "bounds", "builtins", "caught", "choices", "clock_comparisons", "descriptor_names",
+        "done_without", "doubts", "escape_steps", "escaped", "facts", "first_serial", "frame", "imported",
+        "importing", "is_as_new", "journal", "last_crossing", "lent_at", "library", "looks_at_clock",
+        "made_at_import", "module_limit", "modules", "must_yield", "nodes_read", "observer", "project", "reader",
+        "root", "roots", "run_limit", "scheduler", "speculating", "stacks", "step_limit", "steps", "subject",
+        "suspects", "unique_draws", "volatile", "written_readings",
     )  # fmt: skip
 
     def __init__(self, project: Project, roots: list[str], library: Library) -> None:
@@ -111,6 +75,7 @@ class Machine:
         nothing = SourceFile("", "", ast.Module([], []))
         self.root = self.frame = Frame(self, Code(nothing.tree, nothing, Origin.MODEL), self.builtins, (), {}, None)
         self.steps = self.module_limit = 0
+        self.nodes_read = 0  # for escapes, in the runs that are over
         self.looks_at_clock = 0  # how often a driver has compared it with something
         self.reader: effects.Reader | None = None  # while an escaped function is being read
         self._abandoned: list[Frame] = []
@@ -146,6 +111,7 @@ class Machine:
             yield
         finally:
             self.observer = Observer()
+            self.nodes_read += self.escape_steps
             self.scheduler.close()
             self.journal.roll_back_to(depth)
             self._reset(Observer(), {}, Order.NATURAL, limits.MAX_RUN_STEPS)
@@ -180,6 +146,10 @@ class Machine:
                 made.mro = ()
 
     # Budgets
+
+    @property
+    def work(self) -> int:
+        return self.steps + self.nodes_read
 
     def rest(self) -> None:
         """The running code has blocked or is a fresh callback, so it is not spinning."""
