@@ -41,11 +41,11 @@ class _Workspace:
         project, path = self.project, self.project.relative(filename)
         if project.is_excluded(path):
             return ()
+        text = "".join(lines)
+        if not ((may_be_test_code(path, text) and project.is_test_code(path)) or may_have_a_finding(text)):
+            return ()
         content = _encoded(lines) if is_buffer else project.tree.read(path)
         adopt(path, content or b"", tree)
-        text = "".join(lines)
-        if not (may_have_a_finding(text) or (may_be_test_code(path, text) and project.is_test_code(path))):
-            return ()
         from flake8_waitfloor.engine import files  # an editor starts a process for each file, and most end above
 
         if is_buffer:

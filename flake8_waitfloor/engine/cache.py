@@ -47,12 +47,15 @@ class _Recording:
     def names(self, folder: str) -> frozenset[str]:
         names = self._below.names(folder)
         if folder not in self.folders:
-            # Running the tests leaves traces, reports and caches behind, and none of those can be imported.
-            relevant = (
-                name for name in names if name.endswith((".py", ".ini", ".toml", ".cfg")) or name.isidentifier()
-            )
-            self.folders[folder] = _digest(ascii((bool(names), sorted(set(relevant) - {"__pycache__"}))).encode())
+            self.folders[folder] = _listing_digest(names) if names else ""
         return names
+
+
+@functools.lru_cache(maxsize=256)
+def _listing_digest(names: frozenset[str]) -> str:
+    """Running the tests leaves traces, reports and caches behind, and none of those can be imported."""
+    relevant = {name for name in names if name.endswith((".py", ".ini", ".toml", ".cfg")) or name.isidentifier()}
+    return _digest(ascii(sorted(relevant - {"__pycache__"})).encode())
 
 
 def _digest(content: bytes) -> str:

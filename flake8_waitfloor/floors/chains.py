@@ -1,6 +1,7 @@
 """From two moments of a run to the delays that lie between them."""
 
 import ast
+import functools
 from dataclasses import dataclass
 
 from flake8_waitfloor.floors.results import Doubt, Term
@@ -72,6 +73,7 @@ def _terms(causes: list[Cause], sign: int) -> tuple[Term, ...]:
     )
 
 
+@functools.lru_cache(maxsize=1024)
 def _label(place: Place, kind: str) -> str:
     """Name a delay after the constant that sets it, if there is one."""
     arguments = [*place.node.args, *place.node.keywords] if isinstance(place.node, ast.Call) else []

@@ -13,7 +13,7 @@ _PAUSES = re.compile("sleep|wait|pause|delay|poll|nap$", re.IGNORECASE)
 _WAITS = re.compile(
     "sleep|wait|poll|until|eventually|timeout|_after$|^(fail|move_on)_at$|^as_completed$|^at_most$|^select$", re.I
 )
-_WAITS_WITH_NO_KEY = frozenset({"get", "join", "result", "exception", "acquire", "communicate"})
+WAITS_WITH_NO_KEY = frozenset({"get", "join", "result", "exception", "acquire", "communicate"})
 _LIMITS = re.compile("timeout|deadline|within", re.IGNORECASE)
 _TAKE_SECONDS = frozenset({"sleep", "wait", "wait_for", "join", "result", "get", "acquire", "timeout", "communicate"})
 _MAX_TEXT = 120
@@ -29,8 +29,8 @@ def is_likely_wait(call: ast.Call) -> bool:
         return False
     if name in ("to_thread", "run_in_executor"):
         handed = (getattr(each, "attr", "") for each in call.args[:2])
-        return any(each in _WAITS_WITH_NO_KEY or _WAITS.search(each) for each in handed)
-    if name in _WAITS_WITH_NO_KEY and not call.keywords:
+        return any(each in WAITS_WITH_NO_KEY or _WAITS.search(each) for each in handed)
+    if name in WAITS_WITH_NO_KEY and not call.keywords:
         first = call.args[0] if call.args else None
         if name in ("get", "join"):
             return (
@@ -54,7 +54,7 @@ def names_a_limit(node: ast.expr) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def may_pause(loop: ast.AST | None) -> bool:
-    calls = (node for node in ast.walk(loop) if isinstance(node, ast.Call)) if loop else ()
+    calls = (node for node in nodes_in([loop]) if isinstance(node, ast.Call)) if loop else ()
     return any(_PAUSES.search(called_name(call)) for call in calls)
 
 
@@ -70,7 +70,7 @@ def header(statement: ast.stmt) -> list[ast.AST]:
 
 def suspends(statement: ast.stmt | None) -> bool:
     parts = header(statement) if statement else []
-    return any(isinstance(node, ast.Await | ast.Yield) for part in parts for node in ast.walk(part))
+    return any(isinstance(node, ast.Await | ast.Yield) for node in nodes_in(parts))
 
 
 def only_yields(statement: ast.stmt | None) -> bool:
@@ -79,18 +79,16 @@ def only_yields(statement: ast.stmt | None) -> bool:
     return isinstance(value, ast.Yield) and not isinstance(value.value, ast.Call | ast.List)
 
 
-def names_called(statement: ast.stmt | None) -> list[str]:
-    return [called_name(node) for node in nodes_in(header(statement) if statement else ()) if type(node) is ast.Call]
-
-
 def mentions_a_pause(statement: ast.stmt | None) -> bool:
-    return any(re.search("sleep|pause", name, re.IGNORECASE) for name in names_called(statement))
+    calls = (node for node in nodes_in(header(statement) if statement else ()) if type(node) is ast.Call)
+    return any(re.search("sleep|pause", called_name(call), re.IGNORECASE) for call in calls)
 
 
+@functools.lru_cache(maxsize=1024)
 def awaited_state(statement: ast.stmt) -> str:
     """Quote what a statement waits for or asserts."""
     parts = header(statement)
-    lambdas = [node.body for part in parts for node in ast.walk(part) if isinstance(node, ast.Lambda)]
+    lambdas = [node.body for node in nodes_in(parts) if isinstance(node, ast.Lambda)]
     shown = lambdas[0] if lambdas else parts[-1] if parts and not isinstance(statement, ast.Assert) else None
     text = " ".join(ast.unparse(shown or getattr(statement, "test", statement)).split())
     return text if len(text) <= _MAX_TEXT else f"{text[: _MAX_TEXT - 3]}..."
@@ -98,7 +96,7 @@ def awaited_state(statement: ast.stmt) -> str:
 
 def shared_ceiling(statement: ast.stmt, nanoseconds: int | None) -> str:
     """Name a ceiling that the statement takes from somewhere else, so that other tests may have the same one."""
-    numbers = (node.value for part in header(statement) for node in ast.walk(part) if isinstance(node, ast.Constant))
+    numbers = (node.value for node in nodes_in(header(statement)) if isinstance(node, ast.Constant))
     written = {
         round(number * unit)
         for number in numbers

@@ -6,15 +6,18 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from flake8_waitfloor.floors import likely_waits
 from flake8_waitfloor.floors.likely_waits import Definition, called_name, is_likely_wait, may_pause, names_a_limit
 from flake8_waitfloor.source.files import SourceFile, per_file
 from flake8_waitfloor.source.walking import nodes_in
 
 HOOKS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setUpClass")
-_HINT = re.compile(
-    r"sleep|(?<!a)wait|await[\w(]|poll|until|eventually|timeout|deadline|within|_after\(|_at\(|as_completed|at_most|"
-    r"to_thread|in_executor|while |select\(|"
-    r"\.(?:get\((?:\)|\d|true)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()"
+_HINTS = (
+    *"sleep poll until eventually timeout deadline within retry _after( _at( as_completed at_most".split(),
+    *("to_thread", "in_executor", "while ", "select("),
+)
+_WAIT_WITH_NO_KEY = re.compile(
+    r"\.(?:get\((?:\)|\d|True)|join\((?:\)|\d)|result\(|exception\(|acquire\(|communicate\()"
 )
 _CALLED = re.compile(r"\b(\w++)\(")
 _RUN = re.compile(r"run\w*\(\s*(\w++)(?!\()")
@@ -33,6 +36,9 @@ class Likely(enum.IntEnum):
     BOUNDED_WAIT = 2  # or a sleep: only these can be too short
 
 
+_LEVELS = (Likely.BOUNDED_WAIT, Likely.UNBOUNDED_WAIT)
+
+
 class _Summary(NamedTuple):
     name: str
     own: Likely
@@ -49,7 +55,7 @@ class Reach:
         self._names: dict[Likely, set[str]] = {}
         # A hook is known by its class. Under its name alone, every class would share the waits of one.
         helpers = [summary for summary in self._summaries.values() if summary.name not in HOOKS]
-        for level in (Likely.UNBOUNDED_WAIT, Likely.BOUNDED_WAIT):
+        for level in _LEVELS:
             names = self._names[level] = {summary.name for summary in helpers if summary.own >= level}
             names |= {name.rpartition(".")[2] for name in configured_waits}
             while grown := {summary.name for summary in helpers if summary.reaches(names, level)} - names:
@@ -59,7 +65,10 @@ class Reach:
         summary = self._summaries.get(function)
         if summary is None:
             return Likely.NO_WAIT
-        return max([summary.own, *(level for level, names in self._names.items() if summary.reaches(names, level))])
+        for level in _LEVELS:
+            if summary.own >= level or summary.reaches(self._names[level], level):
+                return level
+        return Likely.NO_WAIT
 
     def of_any(self, source: SourceFile) -> dict[Definition, Likely]:
         return {node: self.of(node) for node in _summaries(source) if isinstance(node, Definition)}
@@ -90,8 +99,16 @@ def _summary(function: Definition, text: str) -> _Summary:
     called = _CALLED.findall(text)
     uses = frozenset((*called, *(argument.arg for argument in function.args.args))) - {function.name}
     starts = frozenset() if uses.isdisjoint(_STARTS_TASKS) else _only_started(function, called)
-    own = _own(function, text, starts) if _HINT.search(text.lower()) else Likely.NO_WAIT
+    own = _own(function, text, starts) if _may_hold_a_wait(text, uses) else Likely.NO_WAIT
     return _Summary(function.name, own, uses - starts, starts)
+
+
+def _may_hold_a_wait(text: str, uses: frozenset[str]) -> bool:
+    """Plain searches, as a pattern with this many branches would take longer than all the rest."""
+    lower = text.lower()
+    if any(map(lower.__contains__, _HINTS)) or "wait" in lower.replace("await ", ""):
+        return True
+    return not uses.isdisjoint(likely_waits.WAITS_WITH_NO_KEY) and _WAIT_WITH_NO_KEY.search(text) is not None
 
 
 def _only_started(function: Definition, called: list[str]) -> frozenset[str]:

@@ -1,4 +1,7 @@
-"""TOML and INI files as plain dictionaries. A missing file is empty."""
+"""TOML and INI files as plain dictionaries. A missing file is empty.
+
+Every test file asks for the same few configs, so callers share the results and must not change them.
+"""
 
 import configparser
 import functools
@@ -21,7 +24,6 @@ def read_toml(tree: Tree, path: str) -> dict[str, Any]:
 
 @functools.lru_cache(maxsize=16)
 def _parse_toml(content: bytes) -> dict[str, Any]:
-    """Every test file asks for the same few configs. Callers share the result, and must not change it."""
     import tomllib  # it takes as long to import as the rest of the plugin's start
 
     return tomllib.loads(content.decode("utf-8-sig"))
@@ -37,9 +39,15 @@ def toml_table(tree: Tree, path: str, *keys: str) -> dict[str, Any]:
 
 
 def read_ini(tree: Tree, path: str) -> dict[str, dict[str, str]]:
+    content = tree.read(path)
+    return _parse_ini(path, content) if content else {}
+
+
+@functools.lru_cache(maxsize=16)
+def _parse_ini(path: str, content: bytes) -> dict[str, dict[str, str]]:
     parser = configparser.RawConfigParser(strict=False)
     try:
-        parser.read_file(io.TextIOWrapper(io.BytesIO(tree.read(path) or b""), "utf-8-sig"), path)
+        parser.read_file(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig"), path)
     except (configparser.Error, ValueError) as error:
         raise WaitfloorError(f"{path} does not parse: {' '.join(str(error).split())}") from error
     return {name: dict(parser[name]) for name in parser.sections()}

@@ -67,7 +67,7 @@ class Project:
 
     def relative(self, path: str | Path) -> str:
         """Turn a path as the user typed it into the project's form."""
-        return Path(os.path.relpath(path, self.tree.root)).as_posix()
+        return os.path.relpath(path, self.tree.root).replace(os.sep, "/")
 
     def shown(self, path: str) -> str:
         """Turn a project path into the form for output: relative to the working directory."""
@@ -94,7 +94,7 @@ class Project:
                 yield from self.python_files(path)
 
     def is_excluded(self, path: str) -> bool:
-        return matches(path, self.settings.exclude)
+        return bool(self.settings.exclude) and matches(path, self.settings.exclude)
 
     def pytest_config(self, path: str) -> PytestConfig:
         for folder in folders_above(path):

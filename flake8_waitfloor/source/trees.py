@@ -37,7 +37,7 @@ class DiskTree:
     def names(self, folder: str) -> frozenset[str]:
         if folder not in self._listings:
             try:
-                self._listings[folder] = frozenset(os.listdir(self.root / folder))
+                self._listings[folder] = frozenset(os.listdir(os.path.join(self.root, folder)))
             except OSError:
                 self._listings[folder] = frozenset()
         return self._listings[folder]

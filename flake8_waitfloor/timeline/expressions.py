@@ -66,6 +66,8 @@ def _attribute(scope: Scope, node: ast.Attribute) -> Evaluate:
                     return value.attrs[name]
                 if type(member := value.cls.lookup(name)) is Function:
                     return Method(member, value)
+                if type(member) in SCALARS and id(value) not in frame.machine.escaped:
+                    return member
         elif kind is Module and name in value.attrs:
             return value.attrs[name]
         return get(frame.machine, value, name)
