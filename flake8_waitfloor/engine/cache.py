@@ -5,11 +5,11 @@ The cache is plain JSON in the user's own cache folder, so a checkout can neithe
 
 import contextlib
 import functools
-import hashlib
 import json
 import os
 import sys
 import time
+from _blake2 import blake2b  # hashlib would load OpenSSL, which is a tenth of a warm run
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +59,7 @@ def _listing_digest(names: frozenset[str]) -> str:
 
 
 def _digest(content: bytes) -> str:
-    return hashlib.blake2b(content, digest_size=16).hexdigest()
+    return blake2b(content, digest_size=16).hexdigest()
 
 
 @functools.cache

@@ -40,7 +40,7 @@ class Draft:
     @classmethod
     def of(cls, project: Project) -> "Draft":
         # Excluded tests still run, so their uses of a constant count.
-        everything = Project(project.tree, replace(project.settings, exclude=()))
+        everything = Project(project.tree, project.settings._replace(exclude=()))
         return cls(project, [path for path in everything.python_files() if project.is_test_code(path)], {}, {}, {})
 
     @cached_property

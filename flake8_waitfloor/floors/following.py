@@ -45,7 +45,7 @@ def _follow_tests(project: Project, source: SourceFile, reach: Reach, request: R
         if not request.is_thorough or request.has_declarations or request.only is not None:
             return list(_Follower(machine, roster, request).tests())
         # The linter's own pass says which tests get findings, so the two cannot disagree.
-        linted = _Follower(machine, roster, replace(request, is_thorough=False)).tests()
+        linted = _Follower(machine, roster, request._replace(is_thorough=False)).tests()
         judged = {test.id for test in linted if test.is_judged}
         tests = _Follower(machine, roster, request, never_left_out=judged).tests()
         return [replace(test, is_judged=test.id in judged) for test in tests]
@@ -62,7 +62,7 @@ class _Follower:
     def __init__(self, machine: Machine, roster: Roster, request: Request, never_left_out: Collection[str] = ()):
         self._machine = machine
         self._roster = roster
-        self._config = roster.config
+        self._suite_deadline_ms = roster.config.timeout_ms
         self._request = request
         self._never_left_out = never_left_out
         self._environment = Environment(machine, roster.witnesses)
@@ -70,7 +70,7 @@ class _Follower:
         self._sampling = Sampling()
 
     def tests(self) -> Iterator[FollowedTest]:
-        every_wait_counts = self._request.has_declarations or is_near(self._config.timeout_ms)
+        every_wait_counts = self._request.has_declarations or is_near(self._suite_deadline_ms)
         least_judged = Likely.UNBOUNDED_WAIT if every_wait_counts else Likely.BOUNDED_WAIT
         for case, likely in self._roster.tests(self._request.only):
             is_judged = likely >= least_judged or case.mark("timeout") is not None
@@ -94,7 +94,7 @@ class _Follower:
 
     def _only_floors_matter(self, case: Case) -> bool:
         """Against a deadline, even a ceiling with no floor can be a finding."""
-        has_deadline = case.mark("timeout") is not None or self._config.timeout_ms is not None
+        has_deadline = case.mark("timeout") is not None or self._suite_deadline_ms is not None
         return not (self._request.is_thorough or has_deadline)
 
     def _follow_safely(self, case: Case, is_judged: bool) -> tuple[FollowedTest, bool]:
@@ -145,7 +145,7 @@ class _Follower:
         waits = [unfollowed.with_declared_cost(project, _located(wait)) for wait in waits]
         if not case.is_meant_to_pass:
             waits = [replace(wait, may_expire=True) for wait in waits]
-        limits = deadlines.of_test(case, self._config, agreed, len(agreed.waits))
+        limits = deadlines.of_test(case, self._roster.config, agreed, len(agreed.waits))
         return FollowedTest(
             id=case.id,
             path=code.source.path,

@@ -1,15 +1,14 @@
 """What a caller wants to know about a file's tests."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flake8_waitfloor.floors.results import FollowedTest
 
 NEAR_DEADLINE_MS = 10_000
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """Further worlds can only lower a floor. So a test with no finding in its first world has none at all."""
 
     has_finding: Callable[[FollowedTest], bool]

@@ -1,6 +1,5 @@
 """What keeps a patch from approving itself: pinned files, traces and waitfloor's own settings."""
 
-import dataclasses
 import posixpath
 import re
 from collections.abc import Iterator
@@ -43,7 +42,7 @@ def _settings_edit(patch: Patch, path: str) -> Iterator[GateFinding]:
 def _configured(tree: Tree, name: str) -> dict[str, object]:
     """Return what differs from the defaults, by the name of the setting."""
     try:
-        settings, defaults = dataclasses.asdict(load_settings(tree)), dataclasses.asdict(Settings())
+        settings, defaults = load_settings(tree)._asdict(), Settings()._asdict()
         flake8 = read_ini(tree, name).get("flake8", {}) if name in FLAKE8_CONFIGS else {}
     except WaitfloorError as error:
         return {str(error): True} if b"waitfloor" in (tree.read(name) or b"") else {}

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from flake8_waitfloor.gate.judge import judge_patch
@@ -72,8 +71,7 @@ def _under(prefix: str, settings: Settings) -> Settings:
     def moved(paths: tuple[str, ...], *, bare_too: bool = False) -> tuple[str, ...]:
         return tuple(posixpath.normpath(f"{prefix}/{path}") if bare_too or "/" in path else path for path in paths)
 
-    return replace(
-        settings,
+    return settings._replace(
         source_roots=moved(settings.source_roots, bare_too=True),
         traces=moved(settings.traces, bare_too=True),
         exclude=moved(settings.exclude),

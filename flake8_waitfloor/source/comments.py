@@ -3,7 +3,7 @@
 import io
 import re
 import tokenize
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flake8.defaults import NOQA_FILE, NOQA_INLINE_REGEXP
 
@@ -14,8 +14,7 @@ _MARKER = re.compile(r"#\s*waitfloor\s*:\s*(?P<rest>[^#]*)", re.IGNORECASE)
 _COST = re.compile(r"(?P<duration>[\d.]+ ?[a-z]+)[\s,:;]+(?P<reason>\S.*)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Declaration:
+class Declaration(NamedTuple):
     """`# waitfloor: 7s journal sync`. One that is malformed has a `problem` and costs nothing."""
 
     line: int

@@ -4,7 +4,6 @@ import ast
 import functools
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from importlib.util import decode_source
 from typing import TypeVar, cast
 
@@ -24,12 +23,12 @@ class UnreadableSource(WaitfloorError):
         self.problem = problem
 
 
-@dataclass(frozen=True, eq=False)
 class SourceFile:
-    path: str
-    text: str
-    tree: ast.Module
-    derived: dict[object, object] = field(default_factory=dict, repr=False)
+    def __init__(self, path: str, text: str, tree: ast.Module) -> None:
+        self.path = path
+        self.text = text
+        self.tree = tree
+        self.derived: dict[object, object] = {}
 
     @functools.cached_property
     def lines(self) -> list[str]:

@@ -4,8 +4,8 @@ import os
 import posixpath
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from flake8_waitfloor.errors import WaitfloorError
 
@@ -17,8 +17,7 @@ class NoHistory(WaitfloorError):
     """There is no git, no repository or no commit, so there is nothing to compare with."""
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """A path as a revision or the index holds it."""
 
     mode: str = _ABSENT

@@ -2,8 +2,8 @@
 
 import posixpath
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from flake8_waitfloor.source.git import Repository
 from flake8_waitfloor.source.trees import DiskTree, Overlay, Tree, folders_above
@@ -12,8 +12,7 @@ _RENAME_SIMILARITY = 0.5
 _INSTALLED = frozenset({"node_modules", "site-packages", "__pycache__"})
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(NamedTuple):
     before: Tree
     after: Tree
     # Each changed path maps to its path in `before`, or None if it is new. A deleted file maps to itself.

@@ -4,8 +4,7 @@ import functools
 import posixpath
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from flake8_waitfloor.source.configs import read_ini, toml_table
 from flake8_waitfloor.source.trees import Tree
@@ -15,10 +14,9 @@ CONFIG_NAMES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyp
 _split = functools.lru_cache(shlex.split)
 
 
-@dataclass(frozen=True)
-class PytestConfig:
+class PytestConfig(NamedTuple):
     path: str = ""
-    values: Mapping[str, Any] = field(default_factory=dict)
+    values: Mapping[str, Any] = {}
 
     def words(self, key: str, *default: str) -> list[str]:
         value = self.values.get(key, list(default))
@@ -45,7 +43,7 @@ class PytestConfig:
         value = overrides.get(key, self.values.get(key))
         return None if value is None else str(value)
 
-    @functools.cached_property
+    @property
     def timeout_ms(self) -> float | None:
         """The deadline of every test under pytest-timeout, or None if there is none."""
         *_, written = self.value("timeout"), *self.options("--timeout")

@@ -5,8 +5,7 @@ import math
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.source.configs import read_ini, toml_table
@@ -29,8 +28,7 @@ OPTION_HELP = {
 }
 
 
-@dataclass(frozen=True)
-class WaitSetting:
+class WaitSetting(NamedTuple):
     """Where a third-party wait takes its ceiling."""
 
     parameter: str
@@ -38,8 +36,7 @@ class WaitSetting:
     position: int | None = None
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     margin: float = 0.5
     min_margin: float = 50.0
     max_raise: float = 3.0
@@ -50,8 +47,8 @@ class Settings:
     pin: tuple[str, ...] = ()
     traces: tuple[str, ...] = ()
     instant: float = 20.0
-    costs: Mapping[str, float] = field(default_factory=dict)
-    waits: Mapping[str, WaitSetting] = field(default_factory=dict)
+    costs: Mapping[str, float] = {}
+    waits: Mapping[str, WaitSetting] = {}
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:
