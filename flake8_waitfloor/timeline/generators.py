@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from greenlet import getcurrent
+from greenlet import GreenletExit, getcurrent
 
 from flake8_waitfloor.timeline import calls, escape, iteration, limits
 from flake8_waitfloor.timeline.builtin_types import GENERATORS, class_of, is_exception, method_of, new_exception
@@ -33,6 +33,7 @@ class Generator:
         self.builtin_class = GENERATORS[self.kind]
         self.serial = next_serial()
         self.is_done = False
+        self.is_abandoned = False  # its stack was unwound while it was paused
         self.is_started = False
         self.is_running = False
         self.leads = False  # it carries on the work of whoever made it, whoever resumes it
@@ -102,6 +103,9 @@ class Generator:
     def _run(self) -> None:
         try:
             calls.run_body(self.frame)
+        except GreenletExit:
+            self.is_abandoned = True
+            raise
         finally:
             self.is_done = True
 

@@ -100,7 +100,7 @@ def advance(machine: Machine, iterator: Value) -> Value:
 
 def require_fresh(machine: Machine, iterator: Value) -> None:
     """An iterator cannot be rewound, so one from before the run, or from before the branch, is out of reach."""
-    if iterator.serial < machine.first_serial:
+    if iterator.serial < machine.first_serial or (type(iterator) is generators.Generator and iterator.is_abandoned):
         raise Undecidable(machine.unknown("an iterator made at import has an unknown position", inert=True))
     if iterator.serial < machine.journal.first_serial:
         machine.commit()

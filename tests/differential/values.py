@@ -10,9 +10,9 @@ from flake8_waitfloor.models.loader import Models
 from flake8_waitfloor.timeline import imports
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.machine import Machine
-from flake8_waitfloor.timeline.stacks import with_room_to_interpret
 from flake8_waitfloor.timeline.observer import Observer
 from flake8_waitfloor.timeline.scheduler import Order
+from flake8_waitfloor.timeline.stacks import with_room_to_interpret
 from flake8_waitfloor.timeline.values import Unknown
 from tests.differential.virtual_time import load
 from tests.expectations import project_of

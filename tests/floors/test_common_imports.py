@@ -86,6 +86,13 @@ def test_what_a_file_does_before_its_import_of_the_product_comes_first():
     assert floor_of(files, "test_a.py") == 5000
 
 
+def test_a_generator_that_the_product_has_started_is_not_taken_for_finished():
+    test = TEST.format("drawn = next(app.numbers, 9)", "drawn")
+    assert floor_of({"app.py": PRODUCT + "next(numbers)", "test_a.py": test}, "test_a.py") == 2000
+    counting = "def count():\n    yield from (1, 2)\nnumbers = count()\nnext(numbers)"
+    assert floor_of({"app.py": PRODUCT + counting, "test_a.py": test}, "test_a.py") is None
+
+
 def test_another_thread_may_check_the_next_file():
     files = {"app.py": PRODUCT, "test_a.py": TEST.format("", "app.DELAY")}
     floors = [floor_of(files, "test_a.py")]
