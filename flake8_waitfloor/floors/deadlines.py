@@ -1,11 +1,14 @@
 """The limits that enclose a test's waits: pytest-timeout's, and timeout scopes."""
 
+import ast
+
 from flake8_waitfloor.floors import chains
 from flake8_waitfloor.floors.collection import Case
-from flake8_waitfloor.floors.episodes import Key, Kind
+from flake8_waitfloor.floors.episodes import Episode, Key, Kind
 from flake8_waitfloor.floors.results import Deadline
 from flake8_waitfloor.floors.worlds import Agreed
 from flake8_waitfloor.source.pytest_config import PytestConfig
+from flake8_waitfloor.source.walking import nodes_in
 
 
 def of_test(case: Case, config: PytestConfig, agreed: Agreed, count: int) -> list[Deadline]:
@@ -32,7 +35,7 @@ def of_test(case: Case, config: PytestConfig, agreed: Agreed, count: int) -> lis
     return [Deadline(ms, path, line, origin, max(agreed.spent_ms - started, 0.0), started, tuple(range(count)))]  # type: ignore[arg-type]
 
 
-def of_scopes(agreed: Agreed, keys: list[Key]) -> list[Deadline]:
+def of_scopes(case: Case, agreed: Agreed, keys: list[Key]) -> list[Deadline]:
     """A scope is a deadline for the bounded waits inside it."""
     run, deadlines = agreed.main.run, []
     episodes = [run.episode(key) for key in keys]
@@ -44,9 +47,20 @@ def of_scopes(agreed: Agreed, keys: list[Key]) -> list[Deadline]:
             index
             for index, episode in enumerate(episodes)
             if episode and episode.kind is not Kind.PAUSE and scope in episode.enclosing()
-            if agreed.waits[episode.key].ceiling_ms is not None
+            if agreed.waits[episode.key].ceiling_ms is not None and _can_cut_short(case, scope, episode)
         )
         if inside and not (wait.expected_to_expire or wait.fake_clock):
             spent = wait.floor_ms or 0.0
             deadlines.append(Deadline(wait.ceiling_ms, wait.path, wait.line, "scope", spent, wait.before_ms, inside))
     return deadlines
+
+
+def _can_cut_short(case: Case, scope: Episode, wait: Episode) -> bool:
+    """An event loop's scope cancels only at an `await`."""
+    is_async = case.written.code.kind == "coroutine" or _awaits(scope)
+    return _awaits(wait) or not (is_async and any(alarm.lane for alarm in scope.alarms))
+
+
+def _awaits(episode: Episode) -> bool:
+    nodes = nodes_in(filter(None, [episode.span.node]))
+    return any(isinstance(node, ast.Await | ast.AsyncWith | ast.AsyncFor | ast.Yield) for node in nodes)

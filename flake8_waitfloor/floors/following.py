@@ -151,7 +151,7 @@ class _Follower:
             path=code.source.path,
             line=code.node.lineno,
             waits=tuple(waits),
-            deadlines=(*limits, *deadlines.of_scopes(agreed, list(agreed.waits))),
+            deadlines=(*limits, *deadlines.of_scopes(case, agreed, list(agreed.waits))),
             lost=doubt,
             assumed=tuple(dict.fromkeys(run.watcher.assumed)),
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from flake8_waitfloor.floors.results import Doubt, Wait
 
 _DECLARE = "declare the floor on the wait's own line: # waitfloor: 2s reason"
+_MOST_PARTS = 5  # a longer name is a trail through results, and no function's
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ def reasons(waits: Iterable[Wait]) -> list[Reason]:
 
 def remedy(doubt: Doubt) -> str:
     """Name the declaration or setting that would turn this unknown into a floor."""
-    if not doubt.subject:
+    if not doubt.subject or doubt.subject.count(".") >= _MOST_PARTS:
         return _DECLARE
     key = json.dumps(doubt.subject, ensure_ascii=False)  # a JSON string is a TOML key too
     return (

@@ -36,7 +36,7 @@ def check_wait(wait: Wait, settings: Settings, shown: Shown) -> Finding | None:
     subject = f"{'sleep' if wait.kind == 'sleep' else 'ceiling'} {format_ms(ceiling)} ms is below"
     remedy = f"allow {format_ms(suggested_ms(wait, settings))} ms"
     if wait.kind == "sleep":
-        remedy = f"wait on the condition instead, and {remedy}"
+        remedy = f"wait on the condition instead, and {remedy} for that wait"
     chain, margin = arithmetic(wait.chain, shown), margin_ms(wait, settings)
     if wait.fails and ceiling < floor - sum(term.ms for term in wait.chain if term.declared):
         return _finding(wait, "LAG101", f"{subject} floor {format_ms(floor)} ms ({chain}); {remedy}")

@@ -25,6 +25,8 @@ from flake8_waitfloor.timeline.values import (
 if TYPE_CHECKING:
     from flake8_waitfloor.timeline.machine import Machine
 
+_LONGEST_NAME = 120
+
 
 def get(machine: Machine, owner: Value, name: str) -> Value:
     if (
@@ -78,10 +80,10 @@ def _absorb(machine: Machine, thrown: Thrown, wanted: bool) -> Thrown:
 
 
 def of_unknown(owner: Unknown, name: str) -> Unknown:
-    is_import = owner.reason == f"{owner.name} is not modelled" and not owner.holds
-    if not is_import:
-        return Unknown(owner.reason, owner.place, owner.name and f"{owner.name}.{name}"[:120], owner.inert, owner.holds)
-    dotted = f"{owner.name}.{name}"
+    """A library's member is never None. A path that goes on and on is a loop over data, such as a list of parents."""
+    dotted = owner.name and f"{owner.name}.{name}"[:_LONGEST_NAME]
+    if owner.reason != f"{owner.name} is not modelled" or owner.holds or len(dotted) == _LONGEST_NAME:
+        return Unknown(owner.reason, owner.place, dotted, owner.inert, owner.holds)
     return Unknown(f"{dotted} is not modelled", owner.place, dotted, owner.inert).something()
 
 

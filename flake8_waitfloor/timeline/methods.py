@@ -339,7 +339,7 @@ def _plain_hash(machine: Machine, receiver: Value) -> Value:
 
 def _comparison(op: type[ast.cmpop]) -> Callable[..., Value]:
     def run(machine: Machine, receiver: Value, other: Value) -> Value:
-        if type(payload_of(other)) is Instance:
+        if type(payload_of(other)) in (Instance, Class):
             return NotImplemented
         return comparisons.compare(machine, op, payload_of(receiver), payload_of(other))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -23,11 +24,13 @@ from flake8_waitfloor.timeline import (
     subscripts,
     variables,
 )
-from flake8_waitfloor.timeline.builtin_types import is_exception
+from flake8_waitfloor.timeline.builtin_types import BY_HOST, is_exception
 from flake8_waitfloor.timeline.code import Code, Execute, Flow, Frame, Origin, Scope, bound_names, own_nodes
 from flake8_waitfloor.timeline.interrupts import Lost, Stop, Thrown
 from flake8_waitfloor.timeline.values import MISSING, Undecidable, Unknown, Value
 
+_PLAIN_TYPES = {kind.__name__: BY_HOST[kind] for kind in (int, float, str, bytes, bool, list, dict, set, tuple)}
+_POSTPONES = re.compile(r"from __future__ import [\w\s,(]*annotations")
 _TOO_DEEP = "over the limit on nested expressions and calls"
 
 
@@ -195,19 +198,21 @@ def _annotated(scope: Scope, node: ast.AnnAssign) -> Execute:
     assign = _assign(scope, ast.Assign([node.target], node.value)) if node.value else lambda frame: None
     if not (isinstance(scope.code.node, ast.ClassDef) and isinstance(node.target, ast.Name)):
         return assign
-    annotation = node.annotation
-    name = scope.mangle(node.target.id)
-    written = (
-        annotation.value
-        if isinstance(annotation, ast.Constant)
-        else getattr(annotation, "id", None) or ast.unparse(annotation)
-    )
+    name, written = scope.mangle(node.target.id), _annotation(scope, node.annotation)
 
     def run(frame: Frame) -> None:
         frame.vars.setdefault("__annotations__", {})[name] = written
         assign(frame)
 
     return run
+
+
+def _annotation(scope: Scope, node: ast.expr) -> Value:
+    """Only a bare builtin type is evaluated. Any other annotation stays text, as if it were postponed."""
+    if not isinstance(node, ast.Name):
+        return node.value if isinstance(node, ast.Constant) else ast.unparse(node)
+    is_evaluated = node.id in _PLAIN_TYPES and not _POSTPONES.search(scope.code.source.text)
+    return _PLAIN_TYPES[node.id] if is_evaluated else node.id
 
 
 def _augmented(scope: Scope, node: ast.AugAssign) -> Execute:

@@ -30,8 +30,8 @@ def given(value: Any) -> bool:
     return not is_known(value) or value is not MISSING
 
 
-def is_class_variable(annotation: str) -> bool:
-    return annotation.strip("'\"").partition("[")[0].endswith("ClassVar")
+def is_class_variable(annotation: object) -> bool:
+    return isinstance(annotation, str) and annotation.strip("'\"").partition("[")[0].endswith("ClassVar")
 
 
 def inherited(cls: Any, attribute: str) -> list[Any]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..primitives import ceiling, is_known, sleep
-from ._outside import wait_outside
+from ..primitives import MS, ceiling, is_known, sleep
+from ._outside import Handle, wait_outside
 from ._parking import is_none
 
 error = OSError
@@ -15,3 +15,10 @@ def select(rlist: Any, wlist: Any, xlist: Any, timeout: Any = None, /) -> Any:
         return wait_outside("select.select", timeout)
     sleep(timeout)
     return [], [], []
+
+
+class poll(Handle):
+    @ceiling("timeout", MS)
+    def poll(self, timeout: Any = None, /) -> Any:
+        is_endless = is_known(timeout) and (timeout is None or timeout < 0)
+        return wait_outside("select.poll", None if is_endless else timeout * MS)
