@@ -8,6 +8,7 @@ config, turn about, and the least of N runs counts. "One test file" is each proj
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -16,6 +17,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
+import flake8_waitfloor
 from flake8_waitfloor.source.project import Project
 
 FLAKE8 = """
@@ -94,9 +96,10 @@ def scale(folder: Path, scratch: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("projects", nargs="+", type=Path)
-    parser.add_argument("--runs", type=int, default=1)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--scale", action="store_true")
     arguments = parser.parse_args()
+    compileall.compile_dir(Path(flake8_waitfloor.__file__).parent, quiet=1)  # as pip has done for flake8
     results: dict[str, list[tuple[float, float]]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         for folder in arguments.projects:
