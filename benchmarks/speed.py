@@ -3,7 +3,7 @@
     python benchmarks/speed.py PROJECT_FOLDER... [--runs N] [--scale]
 
 Each project is copied into a new git repository, so that LAG201 is switched on. Both sides run with one job and no
-config, turn about, and the least of N runs counts. "One test file" is each project's median test file by size.
+config, turn about, and the mean of N rounds counts. "One test file" is each project's median test file by size.
 `--scale` also lints the first project copied ten times.
 """
 
@@ -11,6 +11,7 @@ import argparse
 import compileall
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -52,7 +53,7 @@ def compare(root: Path, arguments: list[str], runs: int, stdin: Path | None = No
     for _ in range(runs):
         with tempfile.TemporaryDirectory() as cache:
             rounds.append([run_flake8(root, arguments, each, stdin)[0] for each in (None, Path(cache), Path(cache))])
-    plain, cold, warm = map(min, zip(*rounds, strict=True))
+    plain, cold, warm = map(statistics.fmean, zip(*rounds, strict=True))
     return plain, cold, warm
 
 

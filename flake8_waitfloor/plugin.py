@@ -51,7 +51,7 @@ class _Workspace:
         if is_buffer:
             project = Project(Overlay(project.tree, {path: content}), project.settings)
         slowest, base = self.evidence() if project.is_test_code(path) else (None, None)
-        return files.check(project, path, slowest, base).findings
+        return files.findings(project, path, slowest, base)
 
 
 def _encoded(lines: Sequence[str]) -> bytes:

@@ -10,16 +10,16 @@ import os
 import sys
 import time
 from _blake2 import blake2b  # hashlib would load OpenSSL, which is a tenth of a warm run
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from flake8_waitfloor import __version__
 from flake8_waitfloor.errors import WaitfloorError
-from flake8_waitfloor.floors.results import Deadline, Doubt, FollowedTest, Term, Wait
-from flake8_waitfloor.rules.check import CheckedFile, analyse
-from flake8_waitfloor.rules.finding import Finding
 from flake8_waitfloor.source.project import Project
 from flake8_waitfloor.source.trees import Tree
+
+Answer = TypeVar("Answer")
 
 SWITCH = "WAITFLOOR_NO_CACHE"
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -66,36 +66,38 @@ def _digest(content: bytes) -> str:
 def _this_release() -> str:
     """Tell one state of waitfloor's own code from another, an edited one included."""
     package = Path(__file__).parents[1]
-    layers = ("source", "timeline", "models", "models/library", "floors", "rules", "rules/hazards")
+    layers = ("source", "timeline", "models", "models/library", "floors", "rules", "rules/hazards", "engine")
     stamps = [(e.name, e.stat().st_mtime_ns) for layer in layers for e in os.scandir(package / layer) if e.is_file()]
     return _digest(repr((__version__, sys.version, sorted(stamps))).encode())
 
 
-def _entry_path(project: Project, path: str, is_thorough: bool) -> Path | None:
+def _entry_path(project: Project, path: str, question: object) -> Path | None:
     home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).resolve()
     if os.environ.get(SWITCH) or home.is_relative_to(project.tree.root.resolve()):
         return None
-    key = ascii((str(project.tree.root), path, project.settings, is_thorough))
+    key = ascii((str(project.tree.root), path, project.settings, question))
     return home / "waitfloor" / f"{_digest(key.encode())}.json"
 
 
-def analyse_cached(project: Project, path: str, is_thorough: bool = True) -> CheckedFile:
-    entry = _entry_path(project, path, is_thorough) if project.is_test_file(path) else None
+def remembered(
+    project: Project, path: str, question: object, answer: Callable[[Project], Answer], rebuild: Callable[[Any], Answer]
+) -> Answer:
+    """Answer a question about a test file. An answer is stored as JSON, with each object as its attributes."""
+    entry = _entry_path(project, path, question) if project.is_test_file(path) else None
     if entry is None:
-        return analyse(project, path, is_thorough=is_thorough)
+        return answer(project)
     # Whatever is wrong with an entry, the answer is to make it again.
     with contextlib.suppress(WaitfloorError, OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        if (checked := _load(entry, project.tree, path)) is not None:
-            return checked
+        if (stored := _load(entry, project.tree)) is not None:
+            return rebuild(stored)
     tree = _Recording(project.tree)
-    checked = analyse(Project(tree, project.settings), path, is_thorough=is_thorough)
-    if checked.unreadable is None:
-        with contextlib.suppress(OSError):
-            _store(entry, tree, checked)
-    return checked
+    found = answer(Project(tree, project.settings))
+    with contextlib.suppress(OSError):
+        _store(entry, tree, found)
+    return found
 
 
-def _load(entry: Path, current: Tree, path: str) -> CheckedFile | None:
+def _load(entry: Path, current: Tree) -> Any:
     checksum, _, text = entry.read_bytes().partition(b"\n")
     if checksum.decode() != _digest(text):
         return None
@@ -108,11 +110,11 @@ def _load(entry: Path, current: Tree, path: str) -> CheckedFile | None:
         tree.names(name)
     if (tree.files, tree.folders) != (stored["files"], stored["folders"]):
         return None
-    return CheckedFile(path, tuple(map(_test, stored["tests"])), tuple(Finding(**each) for each in stored["findings"]))
+    return stored["answer"]
 
 
-def _store(entry: Path, tree: _Recording, checked: CheckedFile) -> None:
-    stored = {"release": _this_release(), "files": tree.files, "folders": tree.folders, **vars(checked)}
+def _store(entry: Path, tree: _Recording, answer: object) -> None:
+    stored = {"release": _this_release(), "files": tree.files, "folders": tree.folders, "answer": answer}
     text = json.dumps(stored, default=vars).encode()
     entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = entry.with_suffix(f".{os.getpid()}.tmp")
@@ -125,22 +127,3 @@ def _store(entry: Path, tree: _Recording, checked: CheckedFile) -> None:
         for old in entry.parent.iterdir():
             if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 old.unlink()
-
-
-def _doubt(fields: Any) -> Doubt | None:
-    return None if fields is None else Doubt(**fields)
-
-
-def _wait(fields: Any) -> Wait:
-    chain = tuple(Term(**term) for term in fields["chain"])
-    return Wait(**fields | {"chain": chain, "unknown": _doubt(fields["unknown"]), "never": _doubt(fields["never"])})
-
-
-def _test(fields: Any) -> FollowedTest:
-    nested = {
-        "waits": tuple(map(_wait, fields["waits"])),
-        "deadlines": tuple(Deadline(**each | {"waits": tuple(each["waits"])}) for each in fields["deadlines"]),
-        "lost": _doubt(fields["lost"]),
-        "assumed": tuple(Doubt(**each) for each in fields["assumed"]),
-    }
-    return FollowedTest(**fields | nested)

@@ -1,18 +1,19 @@
-"""Checking one file: what the plugin and the command both do."""
+"""One file's findings, for the linter. An editor starts it anew each time, so a stored answer needs few imports."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from flake8_waitfloor.engine.cache import analyse_cached
-from flake8_waitfloor.rules.check import CheckedFile, SlowestRecorded, judge
+from flake8_waitfloor.engine import cache
+from flake8_waitfloor.rules.finding import Finding
 from flake8_waitfloor.source.project import Project
 
 if TYPE_CHECKING:
     from flake8_waitfloor.gate.raises import Base
+    from flake8_waitfloor.rules.check import SlowestRecorded
 
 
-def recorded_times(project: Project, traces: Sequence[str] = ()) -> SlowestRecorded | None:
+def recorded_times(project: Project, traces: Sequence[str] = ()) -> "SlowestRecorded | None":
     if not traces and not project.settings.traces:
         return None
     from flake8_waitfloor.evidence.recorded import load_recorded  # most projects have no traces
@@ -20,14 +21,21 @@ def recorded_times(project: Project, traces: Sequence[str] = ()) -> SlowestRecor
     return load_recorded(project, traces)
 
 
-def check(project: Project, path: str, slowest: SlowestRecorded | None, base: "Base | None") -> CheckedFile:
-    """Find a file's findings. Only recorded times make it worth listing every wait."""
-    return finish(project, analyse_cached(project, path, is_thorough=slowest is not None), slowest, base)
+def findings(project: Project, path: str, slowest: "SlowestRecorded | None", base: "Base | None") -> Sequence[Finding]:
+    if slowest is not None:  # only recorded times make it worth listing every wait
+        from flake8_waitfloor.engine import analysis
+
+        return analysis.finish(project, analysis.analyse_cached(project, path), slowest, base).findings
+    question = "findings", os.getcwd()  # a message names files as they are seen from there
+    own = cache.remembered(project, path, question, lambda project: _own_findings(project, path), _rebuilt)
+    return sorted((*own, *([] if base is None else base.findings(project, path))))
 
 
-def finish(
-    project: Project, analysed: CheckedFile, slowest: SlowestRecorded | None, base: "Base | None"
-) -> CheckedFile:
-    checked = judge(project, analysed, slowest)
-    raises = [] if base is None else base.findings(project, analysed.path, slowest)
-    return replace(checked, findings=tuple(sorted((*checked.findings, *raises))))
+def _own_findings(project: Project, path: str) -> Sequence[Finding]:
+    from flake8_waitfloor.rules.check import analyse, judge
+
+    return judge(project, analyse(project, path, is_thorough=False)).findings
+
+
+def _rebuilt(stored: Any) -> Sequence[Finding]:
+    return [Finding(**each) for each in stored]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flake8_waitfloor.engine import files
-from flake8_waitfloor.engine.cache import analyse_cached
+from flake8_waitfloor.engine.analysis import analyse_cached, finish
 from flake8_waitfloor.engine.report import Report
 from flake8_waitfloor.errors import WaitfloorError
 from flake8_waitfloor.floors.results import Doubt, FollowedTest, Wait
@@ -64,7 +64,7 @@ def build_report(
     for project, listed in groups:
         slowest, history = files.recorded_times(project, traces), _history(project, base)
         for analysed in _analyse_all(project, listed):
-            checked = files.finish(project, analysed, slowest, history)
+            checked = finish(project, analysed, slowest, history)
             kept = [finding for finding in checked.findings if not _is_waived(project, finding)]
             tests += (_shown_test(project, test) for test in checked.tests)
             findings += (replace(finding, path=project.shown(finding.path)) for finding in kept)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from flake8_waitfloor.engine.cache import analyse_cached
+from flake8_waitfloor.engine.analysis import analyse_cached
 from flake8_waitfloor.engine.files import recorded_times
 from flake8_waitfloor.fix.edits import Edit, apply
 from flake8_waitfloor.fix.names import Names

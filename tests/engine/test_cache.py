@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from flake8_waitfloor.engine import cache
+from flake8_waitfloor.engine import analysis, cache
+from flake8_waitfloor.engine.files import findings
 from flake8_waitfloor.engine.run import build_report
+from flake8_waitfloor.source.project import Project
 from tests.expectations import FIXTURES
 from tests.workspaces import PRODUCT, TEST, codes
 
@@ -45,13 +47,13 @@ def entries(folder):
 
 
 def forbid_analysis(monkeypatch):
-    analyse = cache.analyse
+    analyse = analysis.analyse
 
     def unless_test(project, path, **options):
         assert not project.is_test_file(path)
         return analyse(project, path, **options)
 
-    monkeypatch.setattr(cache, "analyse", unless_test)
+    monkeypatch.setattr(analysis, "analyse", unless_test)
 
 
 @pytest.mark.parametrize(("files", "expected"), CHANGES.values(), ids=CHANGES)
@@ -62,6 +64,23 @@ def test_warm_and_cold_agree_after_a_change(workspace, monkeypatch, files, expec
     monkeypatch.setenv(cache.SWITCH, "1")
     assert warm == build_report(["."])
     assert [finding.code for finding in warm.findings] == expected
+
+
+@pytest.mark.parametrize(("files", "expected"), CHANGES.values(), ids=CHANGES)
+def test_the_linter_sees_the_same_change(workspace, files, expected):
+    def linted():
+        return [each.code for each in findings(Project.on_disk(workspace.root), "tests/test_it.py", None, None)]
+
+    assert linted() == linted() == ["LAG102"]
+    workspace.write(files)
+    assert linted() == expected
+
+
+def test_a_stored_message_names_files_from_the_working_directory(workspace, monkeypatch):
+    project = Project.on_disk(workspace.root)
+    assert " at app.py:6" in findings(project, "tests/test_it.py", None, None)[0].message
+    monkeypatch.chdir("tests")
+    assert " at ../app.py:6" in findings(project, "tests/test_it.py", None, None)[0].message
 
 
 def test_an_edit_that_keeps_size_and_time_is_seen(workspace):

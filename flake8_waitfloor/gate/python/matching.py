@@ -128,7 +128,7 @@ class Matcher:
             return "no more than the matched ceilings inside it grew; check that those raises are needed"
         clearing_ms = self._clearing_ms(raised)
         if old_ms <= clearing_ms and round(new_ms) <= round(clearing_ms + DEADLINE_SLACK_MS):
-            return f"which left no room for waits of up to {format_ms(clearing_ms)} ms; check that those waits need so long"
+            return f"which left no room for waits of up to {format_ms(clearing_ms)} ms; check that they need so long"
         return None
 
     def _matched_growth_ms(self, raised: Raise) -> float:
