@@ -30,8 +30,11 @@ def given(value: Any) -> bool:
     return not is_known(value) or value is not MISSING
 
 
-def is_class_variable(annotation: object) -> bool:
-    return isinstance(annotation, str) and annotation.strip("'\"").partition("[")[0].endswith("ClassVar")
+def annotated_fields(cls: Any) -> dict[str, str]:
+    """Return a class's own annotations as text, without its class variables."""
+    written = cls.__dict__.get("__annotations__", {})  # noqa: RUF063
+    texts = {name: each.__name__ if isinstance(each, type) else str(each) for name, each in written.items()}
+    return {name: text for name, text in texts.items() if not text.strip("'\"").partition("[")[0].endswith("ClassVar")}
 
 
 def inherited(cls: Any, attribute: str) -> list[Any]:

@@ -104,7 +104,7 @@ class _Attributes(tuple[Any, ...]):
 def _declared(cls: Any, options: dict[str, Any]) -> dict[str, Any]:
     body = dict(cls.__dict__)
     explicit = [name for name, value in body.items() if is_known(value) and isinstance(value, _Declaration)]
-    annotated = [name for name, text in body.get("__annotations__", {}).items() if not _records.is_class_variable(text)]
+    annotated = list(_records.annotated_fields(cls))
     by_annotation = options.get("auto_attribs")
     if by_annotation is None:
         by_annotation = all(name in annotated for name in explicit)

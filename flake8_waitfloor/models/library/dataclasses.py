@@ -45,10 +45,10 @@ def dataclass(
 
 def _declared(cls: Any, kw_only: bool) -> dict[str, Any]:
     table = {}
-    for name, annotation in cls.__dict__.get("__annotations__", {}).items():  # noqa: RUF063
-        if isinstance(annotation, str) and annotation.endswith("KW_ONLY"):
+    for name, annotation in _records.annotated_fields(cls).items():
+        if annotation.endswith("KW_ONLY"):
             kw_only = True
-        elif not _records.is_class_variable(annotation):
+        else:
             value = next((base.__dict__[name] for base in cls.__mro__ if name in base.__dict__), MISSING)
             if is_known(value) and isinstance(value, Field):
                 each: Any = value
