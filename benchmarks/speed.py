@@ -2,9 +2,10 @@
 
     python benchmarks/speed.py PROJECT_FOLDER... [--runs N] [--scale]
 
-Each project is copied into a new git repository, so that LAG201 is switched on. Both sides run with one job and no
-config, turn about, and the mean of N rounds counts. "One test file" is each project's median test file by size.
-`--scale` also lints the first project copied ten times.
+Each project is copied into a new git repository, so that LAG201 is switched on. The plain, cold and warm runs have one
+job and no config, and the mean of N rounds counts. They share one core at the same time, because a shared machine's
+speed can halve between one run and the next. "One test file" is each project's median test file by size.
+`--scale` also lints the first project copied ten times. It needs Linux.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import flake8_waitfloor
@@ -49,10 +51,14 @@ def run_flake8(root: Path, arguments: list[str], cache: Path | None, stdin: Path
 
 def compare(root: Path, arguments: list[str], runs: int, stdin: Path | None = None) -> tuple[float, float, float]:
     """Return the seconds of plain flake8, and of the plugin with a cold and a warm cache."""
-    rounds = []
-    for _ in range(runs):
-        with tempfile.TemporaryDirectory() as cache:
-            rounds.append([run_flake8(root, arguments, each, stdin)[0] for each in (None, Path(cache), Path(cache))])
+
+    def seconds(cache: Path | None) -> float:
+        return run_flake8(root, arguments, cache, stdin)[0]
+
+    with tempfile.TemporaryDirectory() as caches, ThreadPoolExecutor(3) as pool:
+        filled = Path(caches, "filled")
+        seconds(filled)
+        rounds = [list(pool.map(seconds, (None, Path(caches, f"empty{run}"), filled))) for run in range(runs)]
     plain, cold, warm = map(statistics.fmean, zip(*rounds, strict=True))
     return plain, cold, warm
 
@@ -101,6 +107,7 @@ def main() -> None:
     parser.add_argument("--scale", action="store_true")
     arguments = parser.parse_args()
     compileall.compile_dir(Path(flake8_waitfloor.__file__).parent, quiet=1)  # as pip has done for flake8
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     results: dict[str, list[tuple[float, float]]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         for folder in arguments.projects:
